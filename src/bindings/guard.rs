@@ -1,0 +1,106 @@
+//! Every export runs its work through [`guard`] or [`job`]: an escaped panic would abort pi.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName};
+use napi::{Env, Task};
+use napi_derive::napi;
+
+use crate::Cancel;
+
+/// Runs `work` on this thread, and turns its error or panic into a JavaScript error.
+pub fn guard<T>(work: impl FnOnce() -> crate::Result<T>) -> napi::Result<T> {
+    catch(work).map_err(napi::Error::from_reason)
+}
+
+fn catch<T>(work: impl FnOnce() -> crate::Result<T>) -> Result<T, String> {
+    // The default hook prints to stderr, which would garble pi's screen.
+    static SILENCE: Once = Once::new();
+    if !cfg!(test) {
+        SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
+    }
+    match panic::catch_unwind(AssertUnwindSafe(work)) {
+        Ok(outcome) => outcome.map_err(|error| error.to_string()),
+        Err(payload) => {
+            let message =
+                payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+            Err(format!("pi-stow hit an internal error: {}", message.unwrap_or("unknown cause")))
+        }
+    }
+}
+
+type Work<T> = Box<dyn FnOnce() -> crate::Result<T> + Send>;
+
+pub struct Job<T>(Option<Work<T>>);
+
+/// Runs `work` off the JavaScript thread, guarded. Give the export a `ts_return_type`.
+pub fn job<T>(work: impl FnOnce() -> crate::Result<T> + Send + 'static) -> AsyncTask<Job<T>>
+where
+    T: ToNapiValue + TypeName + Send + 'static,
+{
+    AsyncTask::new(Job(Some(Box::new(work))))
+}
+
+impl<T: ToNapiValue + TypeName + Send + 'static> Task for Job<T> {
+    type Output = T;
+    type JsValue = T;
+
+    fn compute(&mut self) -> napi::Result<T> {
+        guard(self.0.take().ok_or_else(|| napi::Error::from_reason("The job has already run."))?)
+    }
+
+    fn resolve(&mut self, _: Env, output: T) -> napi::Result<T> {
+        Ok(output)
+    }
+}
+
+/// Carries an AbortSignal to a running job.
+#[napi]
+#[derive(Default)]
+pub struct Cancellation(Cancel);
+
+#[napi]
+impl Cancellation {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi]
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+}
+
+impl Cancellation {
+    pub fn token(cancellation: Option<&Self>) -> Cancel {
+        cancellation.map(|cancellation| cancellation.0.clone()).unwrap_or_default()
+    }
+}
+
+/// A JavaScript number as a count. napi's own conversion would wrap -1 around to four billion.
+pub fn count(name: &str, value: Option<f64>) -> crate::Result<Option<usize>> {
+    match value {
+        Some(value) if !(value >= 0.0 && value.fract() == 0.0) => {
+            Err(crate::Error::invalid(format!("{name} must be a whole number of 0 or more, not {value}.")))
+        }
+        _ => Ok(value.map(|value| value as usize)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rayon::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_on_a_worker_thread_becomes_an_error() {
+        let outcome = catch(|| {
+            (0..8).into_par_iter().for_each(|number| assert!(number != 5, "five"));
+            Ok(())
+        });
+        assert_eq!(outcome.unwrap_err(), "pi-stow hit an internal error: five");
+    }
+}

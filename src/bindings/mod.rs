@@ -1,0 +1,6 @@
+//! The boundary with Node: type conversion and the panic guard. Doc comments here become the
+//! TypeScript documentation.
+
+pub mod guard;
+pub mod store;
+pub mod text;

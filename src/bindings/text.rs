@@ -1,0 +1,16 @@
+use napi_derive::napi;
+
+use super::guard::guard;
+use crate::text;
+
+/// Replaces keys, tokens and passwords with `[REDACTED]`.
+#[napi]
+pub fn redact(text: String) -> napi::Result<String> {
+    guard(|| Ok(text::redact::redact(&text).into_owned()))
+}
+
+/// Removes escape sequences and control codes, so that stored text cannot drive a terminal.
+#[napi]
+pub fn printable(text: String) -> napi::Result<String> {
+    guard(|| Ok(text::escapes::printable(&text).into_owned()))
+}

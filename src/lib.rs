@@ -1,0 +1,14 @@
+//! The native core of pi-stow. Features depend on `session`, `store` and `text`, never on each
+//! other, and only `bindings` knows about Node.
+
+pub mod bindings;
+mod cancel;
+mod error;
+pub mod store;
+pub mod text;
+
+#[cfg(test)]
+mod testing;
+
+pub use cancel::Cancel;
+pub use error::{AtPath, Error, Result};

@@ -1,0 +1,67 @@
+//! Folding: the spelling in which letter case and accents no longer differ.
+
+use unicode_normalization::char::decompose_canonical;
+
+pub fn is_accent(c: char) -> bool {
+    ('\u{300}'..='\u{36f}').contains(&c)
+}
+
+/// Scripts written without spaces. Hangul counts, because particles attach to its words.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c,
+        '\u{e01}'..='\u{eff}' // Thai, Lao
+        | '\u{1000}'..='\u{109f}' // Myanmar
+        | '\u{1100}'..='\u{11ff}' | '\u{3131}'..='\u{318e}' | '\u{ac00}'..='\u{d7a3}' // Hangul
+        | '\u{1780}'..='\u{17d3}' // Khmer
+        | '\u{3005}' | '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}' // Kana
+        | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+pub fn is_word_char(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { is_unspaced(c) || is_accent(c) || c.is_alphanumeric() }
+}
+
+pub fn fold_char(c: char, mut emit: impl FnMut(char)) {
+    if c.is_ascii() || is_unspaced(c) {
+        return emit(c.to_ascii_lowercase());
+    }
+    // The trip through upper case joins ß with ss, ς with σ and ı with i.
+    for cased in c.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase) {
+        decompose_canonical(cased, |part| {
+            if !is_accent(part) {
+                emit(part);
+            }
+        });
+    }
+}
+
+pub fn fold_into(text: &str, folded: &mut String) {
+    folded.clear();
+    if text.is_ascii() {
+        folded.push_str(text);
+        folded.make_ascii_lowercase();
+    } else {
+        text.chars().for_each(|c| fold_char(c, |part| folded.push(part)));
+    }
+}
+
+pub fn fold(text: &str) -> String {
+    let mut folded = String::new();
+    fold_into(text, &mut folded);
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fold;
+
+    #[test]
+    fn case_and_accents_fold_in_any_script() {
+        for (left, right) in
+            [("STRASSE", "straße"), ("ΟΔΟΣ", "οδός"), ("İzmir", "izmir"), ("Cafe\u{301}", "CAFÉ"), ("ПРИВЕТ", "привет")]
+        {
+            assert_eq!(fold(left), fold(right));
+        }
+        assert_eq!(fold("한국어 が"), "한국어 が");
+    }
+}

@@ -1,0 +1,16 @@
+//! Text handling that the features share.
+
+pub mod cut;
+pub mod escapes;
+pub mod fold;
+pub mod needles;
+pub mod page;
+pub mod query;
+pub mod rank;
+pub mod redact;
+pub mod terms;
+
+/// `bytes` as text, with U+FFFD for invalid UTF-8. Valid text is not copied.
+pub fn lossy(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned())
+}

@@ -1,0 +1,25 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { Runtime } from "./runtime.ts";
+import { Toolbox } from "./toolbox.ts";
+
+export default function piStow(pi: ExtensionAPI): void {
+  const runtime = new Runtime(pi);
+  const toolbox = new Toolbox(runtime);
+  // Registered first, so that every feature's own handler sees the settings and the addon.
+  pi.on("session_start", (_event, ctx) => {
+    runtime.start(ctx);
+    toolbox.sync(ctx);
+  });
+
+  // history
+
+  // rtk
+
+  // compaction
+
+  // web
+
+  // pruning
+
+  // commands
+}

@@ -1,0 +1,21 @@
+"use strict";
+
+const { homedir } = require("node:os");
+const { join, resolve } = require("node:path");
+
+/**
+ * pi's agent folder, for code that runs without pi.
+ * @returns {string}
+ */
+function defaultAgentDir() {
+  const chosen = process.env.PI_CODING_AGENT_DIR;
+  return chosen ? resolve(chosen.replace(/^~(?=$|[/\\])/, () => homedir())) : join(homedir(), ".pi", "agent");
+}
+
+/** @param {string} [agentDir] */
+function stowPaths(agentDir = defaultAgentDir()) {
+  const state = join(agentDir, "stow");
+  return { agentDir, state, config: join(state, "config.json"), store: join(state, "store") };
+}
+
+module.exports = { stowPaths };

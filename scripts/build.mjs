@@ -1,0 +1,53 @@
+// Builds the addon with plain cargo, since pi installs no devDependencies. `--dev` skips optimisation.
+import { spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { binaryName, currentPlatform } from "../lib/platform.cjs";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const profile = process.argv.includes("--dev") ? "dev" : "release";
+const typeDefDir = join(root, "target", "napi-types", profile);
+
+/** @returns {string} The path of the library. */
+function compile() {
+  mkdirSync(typeDefDir, { recursive: true });
+  // Asking for the cdylib alone keeps link-time optimisation on.
+  const args = ["rustc", "--lib", "--locked", "--crate-type", "cdylib", "--profile", profile];
+  const cargo = spawnSync("cargo", [...args, "--message-format", "json-render-diagnostics"], {
+    cwd: root,
+    env: { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir },
+    stdio: ["ignore", "pipe", "inherit"],
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
+  if (cargo.error) fail(`cargo did not start (${cargo.error.message}). Install Rust, or use the prebuilt npm package.`);
+  if (cargo.status !== 0) fail("cargo failed.");
+  const messages = cargo.stdout.split("\n").filter((line) => line.startsWith("{"));
+  /** @type {string[]} */
+  const files = messages.map((line) => JSON.parse(line)).findLast((message) => message.filenames).filenames;
+  return files.find((file) => /\.(so|dylib|dll)$/.test(file)) ?? fail("cargo built no library.");
+}
+
+/**
+ * @param {string} cause
+ * @returns {never}
+ */
+function fail(cause) {
+  console.error(`pi-stow could not be built: ${cause}`);
+  process.exit(1);
+}
+
+/** pi needs no types, so an install without napi's CLI goes without them. */
+async function writeTypes() {
+  const cli = await import("@napi-rs/cli").catch(() => undefined);
+  if (!cli) return;
+  const { dts } = await cli.generateTypeDef({ typeDefDir, cwd: root, constEnum: false });
+  writeFileSync(join(root, "lib", "native.d.ts"), dts);
+}
+
+// Writing over a library that a running pi has loaded would crash that pi.
+const binary = join(root, binaryName(currentPlatform()));
+copyFileSync(compile(), `${binary}.new.node`);
+renameSync(`${binary}.new.node`, binary);
+await writeTypes();

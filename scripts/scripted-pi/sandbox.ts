@@ -1,0 +1,62 @@
+// A throwaway home for pi, and the ways to start each version of it there.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
+
+export type PiVersion = "1.10" | "0.73";
+const PACKAGES = { "1.10": "@earendil-works/pi-coding-agent", "0.73": "@mariozechner/pi-coding-agent" };
+
+export interface Sandbox {
+  root: string;
+  cwd: string;
+  agentDir: string;
+  sessionDir: string;
+  /** Nothing else is inherited, so no key or proxy of the user's reaches pi. */
+  env: Record<string, string | undefined>;
+}
+
+export function createSandbox(): Sandbox {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "pi-stow-")));
+  const folder = (name: string): string => {
+    mkdirSync(join(root, name));
+    return join(root, name);
+  };
+  const [home, temp, agentDir] = [folder("home"), folder("tmp"), folder("agent")];
+  const { PATH, SystemRoot, ProgramFiles } = process.env;
+  const env = {
+    ...{ PATH, SystemRoot, ProgramFiles, HOME: home, USERPROFILE: home, TMPDIR: temp, TEMP: temp },
+    ...{ PI_CODING_AGENT_DIR: agentDir, PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", PI_TELEMETRY: "0" },
+    RTK_TELEMETRY_DISABLED: "1",
+  };
+  return { root, cwd: folder("project"), agentDir, sessionDir: folder("sessions"), env };
+}
+
+/** Writes `content`, as JSON unless it is text, and returns the path. */
+export function writeIn(folder: string, name: string, content: string | Uint8Array | object): string {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" || content instanceof Uint8Array ? content : JSON.stringify(content));
+  return path;
+}
+
+let node20: string | undefined;
+
+/** The machine's Node 20 if it has one, since npm scripts run on the pinned newer one. */
+export function oldestNode(): string {
+  node20 ??= (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, process.platform === "win32" ? "node.exe" : "node"))
+    .find((path) => existsSync(path) && execFileSync(path, ["--version"], { encoding: "utf8" }).startsWith("v20."));
+  return node20 ?? process.execPath;
+}
+
+/** The runtime and script that start pi. */
+export function piCommand(version: PiVersion = "1.10"): [runtime: string, script: string] {
+  const folder = join(projectRoot, "node_modules", PACKAGES[version]);
+  const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { bin: { pi: string } };
+  return [version === "0.73" ? oldestNode() : process.execPath, join(folder, manifest.bin.pi)];
+}

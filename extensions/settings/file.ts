@@ -1,22 +1,116 @@
+// Reads the settings. The CLI uses this too, so nothing here may import pi.
 import { existsSync, readFileSync } from "node:fs";
-import { DEFAULT_SETTINGS, type Settings } from "./schema.ts";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type * as Jsonc from "jsonc-parser";
+import { accepts, DEFAULT_SETTINGS, type Group, isRecord, isSetting, rangeOf, type Settings, TABLE } from "./schema.ts";
+
+export interface SettingsPaths {
+  agentDir: string;
+  config: string;
+}
 
 export interface LoadedSettings {
   settings: Settings;
+  /** Sentences for the user; none if all is well. */
   problems: string[];
+  /** The file that was read, if there is one. */
+  source: string | undefined;
+  /** Kept in the file and ignored: a typing mistake, or a key of another release. */
+  unknownKeys: string[];
 }
 
-function merge(defaults: unknown, chosen: unknown): unknown {
-  if (typeof defaults !== "object" || defaults === null || Array.isArray(defaults)) return chosen ?? defaults;
-  const values = (chosen ?? {}) as Record<string, unknown>;
-  return Object.fromEntries(Object.entries(defaults).map(([key, value]) => [key, merge(value, values[key])]));
+/** Loaded only to save, or for a file that is not plain JSON. By path, for a pi that Bun compiled. */
+export function jsonc(): typeof Jsonc {
+  const require = createRequire(import.meta.url);
+  const candidates = (require.resolve.paths?.("jsonc-parser") ?? []).map((folder) => join(folder, "jsonc-parser"));
+  return require(candidates.find((path) => existsSync(path)) ?? "jsonc-parser");
 }
 
-export function loadSettings({ config }: { config: string }): LoadedSettings {
+/** Our file, or until that exists, pi-rtk-optimizer's. */
+export function sourceOf({ agentDir, config }: SettingsPaths): string | undefined {
+  return [config, join(agentDir, "extensions", "pi-rtk-optimizer", "config.json")].find((path) => existsSync(path));
+}
+
+/** Without its byte order mark. Windows PowerShell writes UTF-16. */
+export function readText(path: string): string {
+  const bytes = readFileSync(path);
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+}
+
+function parseLeniently(text: string): unknown {
+  const errors: Jsonc.ParseError[] = [];
+  const value: unknown = jsonc().parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return value ?? {};
+  const fault = jsonc()
+    .printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, " $&");
+  throw new Error(`${fault.toLowerCase()} on line ${text.slice(0, first.offset).split("\n").length}`);
+}
+
+/** Throws an error that says where the text is corrupt. */
+export function parseConfig(text: string): Record<string, unknown> {
+  let value: unknown;
   try {
-    const chosen: unknown = existsSync(config) ? JSON.parse(readFileSync(config, "utf8")) : {};
-    return { settings: merge(DEFAULT_SETTINGS, chosen) as Settings, problems: [] };
+    value = JSON.parse(text);
+  } catch {
+    value = parseLeniently(text);
+  }
+  if (!isRecord(value)) throw new Error("it does not hold a JSON object");
+  return value;
+}
+
+interface Findings {
+  wrong: { key: string; range: string }[];
+  unknownKeys: string[];
+}
+
+function resolveGroup(group: Group, chosen: Record<string, unknown>, prefix: string, findings: Findings): object {
+  const unknown = Object.keys(chosen).filter((name) => !Object.hasOwn(group, name) && name !== "$schema");
+  findings.unknownKeys.push(...unknown.map((name) => prefix + name));
+  const entries = Object.entries(group).map(([name, node]) => {
+    const [key, value] = [prefix + name, chosen[name]];
+    const valid = isSetting(node) ? accepts(node, value) : isRecord(value);
+    if (!valid && value !== undefined)
+      findings.wrong.push({ key, range: isSetting(node) ? rangeOf(node) : "an object" });
+    if (isSetting(node)) return [name, valid ? value : node.default];
+    return [name, resolveGroup(node, isRecord(value) ? value : {}, `${key}.`, findings)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/**
+ * Switches off the feature that a wrong value belongs to, and returns its name. Falling back to the
+ * default could do what the user wrote the value to prevent, such as call a public service.
+ */
+function switchOff(settings: Settings, key: string): string {
+  const [part = ""] = key.split(".");
+  if (part === "outputCompaction" || part === "history" || part === "pruning" || part === "web") {
+    settings[part].enabled = false;
+    return part;
+  }
+  if (part === "enabled" || part === "store") {
+    settings.enabled = false;
+    return "pi-stow";
+  }
+  settings.mode = "off";
+  return "rtk rewriting";
+}
+
+/** Never throws: what cannot be understood is switched off and described in `problems`. */
+export function loadSettings(paths: SettingsPaths): LoadedSettings {
+  const source = sourceOf(paths);
+  try {
+    const findings: Findings = { wrong: [], unknownKeys: [] };
+    const settings = resolveGroup(TABLE, source ? parseConfig(readText(source)) : {}, "", findings) as Settings;
+    const problems = findings.wrong.map(
+      ({ key, range }) => `${key} must be ${range}; ${switchOff(settings, key)} is off until then.`,
+    );
+    if (problems.length) problems.push(`Fix that with /stow or in ${source}.`);
+    return { settings, problems, source, unknownKeys: findings.unknownKeys };
   } catch (error) {
-    return { settings: { ...DEFAULT_SETTINGS, enabled: false }, problems: [`${config}: ${error}`] };
+    const problem = `${source} cannot be read: ${(error as Error).message}. pi-stow is off until it is fixed or removed.`;
+    return { settings: { ...DEFAULT_SETTINGS, enabled: false }, problems: [problem], source, unknownKeys: [] };
   }
 }

@@ -1,4 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerHistory } from "./history/index.ts";
 import { Runtime } from "./runtime.ts";
 import { Toolbox } from "./toolbox.ts";
 
@@ -11,7 +12,7 @@ export default function piStow(pi: ExtensionAPI): void {
     toolbox.sync(ctx);
   });
 
-  // history
+  registerHistory(runtime, toolbox);
 
   // rtk
 

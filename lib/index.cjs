@@ -2,9 +2,28 @@
 
 // The API for Node scripts. `index.d.cts` documents it. Plain assignments to `exports` let ESM import the names.
 
-const { loadAddon } = require("./addon.cjs");
+const { abortable, loadAddon } = require("./addon.cjs");
+const { stowPaths } = require("./paths.cjs");
 
 /** @typedef {typeof import("./index.d.cts")} Api */
+
+/** @param {string | number | Date | undefined} time */
+function isoTime(time) {
+  if (time === undefined) return undefined;
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) throw new Error(`"${time}" is not a date. Write it as 2026-01-31.`);
+  return date.toISOString();
+}
+
+/** @type {Api["searchHistory"]} */
+exports.searchHistory = async ({ signal, since, until, store = { dir: stowPaths().store }, ...options }) => {
+  const request = { ...options, store, since: isoTime(since), until: isoTime(until) };
+  return abortable(signal, (cancellation) => loadAddon().searchHistory(request, cancellation));
+};
+
+/** @type {Api["getHistory"]} */
+exports.getHistory = async ({ signal, store = { dir: stowPaths().store }, ...options }) =>
+  abortable(signal, (cancellation) => loadAddon().getHistory({ ...options, store }, cancellation));
 
 /** @type {Api["redact"]} */
 exports.redact = (text) => loadAddon().redact(text);

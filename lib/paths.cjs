@@ -18,4 +18,12 @@ function stowPaths(agentDir = defaultAgentDir()) {
   return { agentDir, state, config: join(state, "config.json"), store: join(state, "store") };
 }
 
-module.exports = { stowPaths };
+/**
+ * Where pi keeps the sessions of a working directory, unless it was told otherwise.
+ * @param {string} agentDir
+ * @param {string} cwd
+ */
+const projectSessionDir = (agentDir, cwd) =>
+  join(agentDir, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
+
+module.exports = { projectSessionDir, stowPaths };

@@ -4,6 +4,8 @@
 pub mod bindings;
 mod cancel;
 mod error;
+pub mod history;
+pub mod session;
 pub mod store;
 pub mod text;
 

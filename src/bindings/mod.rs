@@ -2,5 +2,6 @@
 //! TypeScript documentation.
 
 pub mod guard;
+pub mod history;
 pub mod store;
 pub mod text;

@@ -79,6 +79,22 @@ impl Matcher {
         Some(Evidence { counts, near, has_phrase: phrase.is_some(), bytes: text.len(), focus })
     }
 
+    /// The bytes of `text` that match, in order and without overlap.
+    pub fn highlights(&mut self, text: &str) -> Vec<Range<usize>> {
+        self.find_terms(text);
+        let mut ranges: Vec<_> = self.found.iter().map(|occurrence| occurrence.bytes.clone()).collect();
+        ranges.extend(self.whole_phrase(text).or_else(|| self.fragment(text)));
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|later, earlier| {
+            let overlaps = later.start <= earlier.end;
+            if overlaps {
+                earlier.end = earlier.end.max(later.end);
+            }
+            overlaps
+        });
+        ranges
+    }
+
     /// Splits only the words that the needles point at.
     fn find_terms(&mut self, text: &str) {
         let Self { query, known_words, found } = self;

@@ -1,0 +1,45 @@
+//! Searching and fetching what a session has said.
+
+mod get;
+mod ids;
+mod pool;
+mod prefilter;
+mod reply;
+mod request;
+mod search;
+mod snippet;
+mod stowed;
+
+use std::borrow::Cow;
+
+pub use get::{Fetched, GetRequest, Image, get};
+pub use reply::search_reply;
+pub use request::{Filter, Scope, SearchRequest};
+pub use search::{Hit, SearchResult, search};
+
+use crate::session::Entry;
+use crate::text::escapes;
+
+/// Our own calls and replies would answer every repeated search with itself.
+fn is_own_tool(name: &str) -> bool {
+    matches!(name, "history_search" | "history_get")
+}
+
+/// What a search sees of an entry.
+fn searchable_text<'a>(entry: &'a Entry) -> Cow<'a, str> {
+    if entry.tool_name().is_some_and(is_own_tool) {
+        return Cow::Borrowed("");
+    }
+    without_colours(entry.text(|name| !is_own_tool(name)))
+}
+
+/// `ESC[31merror` has to be found as `error`.
+fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
+    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+        return text;
+    }
+    Cow::Owned(escapes::strip(&text, &['\t', '\n', '\r']).into_owned())
+}
+
+#[cfg(test)]
+mod tests;

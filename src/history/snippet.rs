@@ -1,0 +1,34 @@
+//! The few words around a hit's best match.
+
+use std::ops::Range;
+
+use crate::text::cut::{ELLIPSIS, excerpt, head, tail};
+use crate::text::rank::Matcher;
+use crate::text::redact::{REDACTED, redact};
+
+const SNIPPET_CHARS: usize = 220;
+/// Redacted on each side of the match: more than the longest private key.
+const REDACTED_CHARS: usize = 16_000;
+
+pub struct Snippet {
+    pub text: String,
+    /// The bytes of `text` that match the query.
+    pub highlights: Vec<Range<usize>>,
+}
+
+pub fn snippet(text: &str, focus: Range<usize>, matcher: &mut Matcher) -> Snippet {
+    let start = focus.start - tail(&text[..focus.start], REDACTED_CHARS).len();
+    let region = redact(&text[start..focus.end + head(&text[focus.end..], REDACTED_CHARS).len()]);
+    let focus = match &region {
+        std::borrow::Cow::Borrowed(_) => focus.start - start..focus.end - start,
+        std::borrow::Cow::Owned(redacted) => matcher.evidence(redacted).map_or_else(
+            || redacted.find(REDACTED).map_or(0..0, |at| at..at + REDACTED.len()),
+            |evidence| evidence.focus,
+        ),
+    };
+    let mut text = excerpt(&region, focus, SNIPPET_CHARS);
+    if start > 0 && !text.starts_with(ELLIPSIS) {
+        text.insert(0, ELLIPSIS);
+    }
+    Snippet { highlights: matcher.highlights(&text), text }
+}

@@ -1,0 +1,140 @@
+//! Reads one chunk of a session as whole lines. A chunk owns the lines that start in it.
+
+use std::io::{self, Read};
+use std::ops::{AddAssign, Range};
+
+use memchr::{memchr, memrchr};
+use serde::de::IgnoredAny;
+
+use super::source::{BOM, Session};
+
+pub const MAX_LINE_BYTES: usize = 64 << 20;
+const FIRST_OVERRUN_BYTES: usize = 8 << 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Skipped {
+    pub malformed: u64,
+    pub oversized: u64,
+}
+
+impl AddAssign for Skipped {
+    fn add_assign(&mut self, other: Self) {
+        self.malformed += other.malformed;
+        self.oversized += other.oversized;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Line<'a> {
+    /// Without the white space around it.
+    pub bytes: &'a [u8],
+    /// Its place in [`Lines::chunk`], and in the file.
+    pub within: Range<usize>,
+    pub offset: u64,
+    /// Lines before it in this chunk, blank ones too.
+    pub index: u64,
+}
+
+/// The lines of a chunk that look like JSON objects. The others are counted.
+pub struct Lines<'a> {
+    pub chunk: &'a [u8],
+    pub skipped: Skipped,
+    offset: u64,
+    position: usize,
+    count: u64,
+    validates: bool,
+}
+
+impl Lines<'_> {
+    /// Reads to the end, and returns the number of lines and of skipped ones.
+    pub(super) fn finish(mut self) -> (u64, Skipped) {
+        self.by_ref().for_each(drop);
+        (self.count + self.skipped.oversized, self.skipped)
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        while self.position < self.chunk.len() {
+            let rest = &self.chunk[self.position..];
+            let raw = &rest[..memchr(b'\n', rest).unwrap_or(rest.len())];
+            let unpadded = raw.strip_prefix(BOM).unwrap_or(raw).trim_ascii_start();
+            let (start, bytes) = (self.position + raw.len() - unpadded.len(), unpadded.trim_ascii_end());
+            self.position += raw.len() + 1;
+            self.count += 1;
+            let is_object = matches!(bytes, [b'{', .., b'}']);
+            if is_object && (!self.validates || serde_json::from_slice::<IgnoredAny>(bytes).is_ok()) {
+                let offset = self.offset + start as u64;
+                return Some(Line { bytes, within: start..start + bytes.len(), offset, index: self.count - 1 });
+            }
+            self.skipped.malformed += u64::from(!bytes.is_empty());
+        }
+        None
+    }
+}
+
+/// Reused from chunk to chunk, so that the bytes stay in the processor's cache.
+#[derive(Default)]
+pub(super) struct ChunkBuffer {
+    bytes: Vec<u8>,
+    filled: usize,
+}
+
+impl ChunkBuffer {
+    pub fn read(&mut self, session: &Session, range: Range<u64>, validates: bool) -> io::Result<Lines<'_>> {
+        // One byte earlier shows whether a line starts exactly on the border.
+        let origin = range.start.saturating_sub(1);
+        let owned = (range.end - origin) as usize;
+        let mut reader = session.reader_at(origin)?;
+        self.filled = 0;
+        self.fill(&mut reader, owned + FIRST_OVERRUN_BYTES)?;
+        let owned = owned.min(self.filled);
+
+        let first = if range.start == 0 { Some(0) } else { memchr(b'\n', &self.bytes[..owned]).map(|at| at + 1) };
+        let (mut lines, mut skipped) = (0..0, Skipped::default());
+        if let Some(first) = first.filter(|&first| first < owned) {
+            let last = memrchr(b'\n', &self.bytes[..owned - 1]).map_or(0, |at| at + 1);
+            let end = self.end_of_line(&mut reader, last, owned - 1)?;
+            skipped.oversized = u64::from(end.is_none());
+            lines = first..end.unwrap_or(last);
+        }
+        let offset = origin + lines.start as u64;
+        Ok(Lines { chunk: &self.bytes[lines], skipped, offset, position: 0, count: 0, validates })
+    }
+
+    /// Reads on to the end of the line that begins at `start`. `None` if it is over the limit.
+    fn end_of_line(&mut self, reader: &mut impl Read, start: usize, mut from: usize) -> io::Result<Option<usize>> {
+        let mut step = FIRST_OVERRUN_BYTES;
+        loop {
+            let newline = memchr(b'\n', &self.bytes[from..self.filled]).map(|at| from + at);
+            if newline.unwrap_or(self.filled) - start > MAX_LINE_BYTES {
+                return Ok(None);
+            }
+            if let Some(newline) = newline {
+                return Ok(Some(newline + 1));
+            }
+            (from, step) = (self.filled, (step * 2).min(4 << 20));
+            if self.fill(reader, step)? == 0 {
+                return Ok(Some(self.filled));
+            }
+        }
+    }
+
+    fn fill(&mut self, reader: &mut impl Read, more: usize) -> io::Result<usize> {
+        let (before, end) = (self.filled, self.filled + more);
+        if self.bytes.len() < end {
+            self.bytes.resize(end, 0);
+        }
+        while self.filled < end {
+            match reader.read(&mut self.bytes[self.filled..end]) {
+                Ok(0) => break,
+                Ok(read) => self.filled += read,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(self.filled - before)
+    }
+}

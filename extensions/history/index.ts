@@ -1,7 +1,10 @@
 import { type Static, Type } from "typebox";
+import { lazy } from "../lazy.ts";
 import type { Runtime } from "../runtime.ts";
 import { compactRenderers, oneOf } from "../tool-kit.ts";
 import type { Toolbox } from "../toolbox.ts";
+
+const tools = lazy(() => import("./tools.ts"));
 
 const { Optional } = Type;
 const scope = Optional(oneOf("branch", "all", "project"));
@@ -40,8 +43,7 @@ export function registerHistory(runtime: Runtime, toolbox: Toolbox): void {
       "scope: branch (default), all branches, or the project's sessions.",
     promptGuidelines: ["Use history_search before guessing at earlier details, then history_get for exact wording."],
     parameters: searchParameters,
-    execute: async (_id, args, signal, _onUpdate, ctx) =>
-      (await import("./tools.ts")).search(runtime, ctx, args, signal),
+    execute: async (_id, args, signal, _onUpdate, ctx) => (await tools()).search(runtime, ctx, args, signal),
     ...compactRenderers<SearchArgs>("history_search", (args) => args.query),
   });
 
@@ -51,7 +53,7 @@ export function registerHistory(runtime: Runtime, toolbox: Toolbox): void {
     description:
       "Fetch an entry by id, or cut output by handle. before/after add nearby entries; textSearch jumps to text.",
     parameters: getParameters,
-    execute: async (_id, args, signal, _onUpdate, ctx) => (await import("./tools.ts")).get(runtime, ctx, args, signal),
+    execute: async (_id, args, signal, _onUpdate, ctx) => (await tools()).get(runtime, ctx, args, signal),
     ...compactRenderers<GetArgs>("history_get", (args) => args.entryId),
   });
 }

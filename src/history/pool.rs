@@ -9,7 +9,7 @@ use crate::text::rank::{Corpus, Evidence};
 
 /// Far more than any reply shows, because scores still move while term rarity is being counted.
 const KEPT: usize = 2_048;
-const TYPICAL_ENTRY_BYTES: usize = 1_200;
+const TYPICAL_ENTRY_BYTES: usize = 2_000;
 
 pub struct Candidate {
     pub session: usize,
@@ -21,6 +21,7 @@ pub struct Candidate {
     pub role: Role,
     /// The original in which the match is, if it is not in the entry itself.
     pub stowed: Option<Handle>,
+    pub only_in_thinking: bool,
     pub evidence: Evidence,
     pub score: f32,
 }
@@ -33,12 +34,14 @@ pub struct Pool<'a> {
     matches: u64,
 }
 
-/// People mostly look for what they said themselves, and least for what a tool printed.
-fn prior(role: Role) -> f32 {
-    match role {
-        Role::User => 1.0,
-        Role::Assistant | Role::Summary | Role::Custom => 0.9,
-        Role::ToolResult | Role::BashExecution => 0.9,
+impl Candidate {
+    /// People mostly look for what they said themselves, and least for a thought that only restates it.
+    fn prior(&self) -> f32 {
+        match self.role {
+            Role::User => 1.0,
+            _ if self.only_in_thinking => 0.68,
+            _ => 0.8,
+        }
     }
 }
 
@@ -72,7 +75,7 @@ impl<'a> Pool<'a> {
     fn keep_best(&mut self, count: usize) {
         let scorer = self.corpus.scorer(self.query, TYPICAL_ENTRY_BYTES);
         for candidate in &mut self.candidates {
-            candidate.score = scorer.score(&candidate.evidence, prior(candidate.role));
+            candidate.score = scorer.score(&candidate.evidence, candidate.prior());
         }
         if self.candidates.len() > count {
             self.candidates.select_nth_unstable_by(count, better_first);

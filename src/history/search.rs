@@ -13,7 +13,7 @@ use super::stowed::{best_match, coverage, handles_in};
 use crate::session::{Branch, Entry, Line, Lines, Role, Scan, Skipped};
 use crate::store::Handle;
 use crate::text::query::Query;
-use crate::text::rank::Matcher;
+use crate::text::rank::{Evidence, Matcher};
 use crate::{Error, Result};
 
 pub const MAX_LIMIT: usize = 1_000;
@@ -116,8 +116,10 @@ impl Searcher<'_> {
         {
             (evidence, stowed) = (Some(original.evidence), Some(original.handle));
         }
+        let evidence = evidence?;
         Some(Candidate {
-            evidence: evidence?,
+            only_in_thinking: only_in_thinking(entry, &text, &evidence, matcher),
+            evidence,
             session,
             offset: line.offset,
             bytes: line.bytes.len(),
@@ -159,6 +161,12 @@ impl Searcher<'_> {
             handle: candidate.stowed,
         })
     }
+}
+
+fn only_in_thinking(entry: &Entry, text: &str, evidence: &Evidence, matcher: &mut Matcher) -> bool {
+    let thinking: usize = entry.blocks().iter().map_while(|block| block.thinking.as_deref()).map(str::len).sum();
+    let mut said = || matcher.evidence(text.get(thinking..)?);
+    evidence.focus.start < thinking && said().is_none_or(|said| coverage(&said) < coverage(evidence))
 }
 
 /// A fork keeps an entry's id and time, while ids alone are short enough to repeat across sessions.

@@ -12,10 +12,13 @@ use super::fold::{fold_into, is_unspaced, is_word_char};
 use super::query::Query;
 use super::terms::{root, term, tokens, word_around};
 
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.6;
+/// Low, because code and logs repeat a word without being any more about it.
+const SATURATION: f32 = 0.5;
+const LENGTH_PENALTY: f32 = 0.75;
+/// Above 1, so that one rare word outweighs the filler of a question.
+const RARITY_POWER: f32 = 1.3;
 /// Terms within this many bytes of each other are about the same thing.
-const NEAR_BYTES: usize = 160;
+const NEAR_BYTES: usize = 120;
 const NEAR_BONUS: f32 = 0.6;
 /// A shorter query inside another word is an accident; a longer one may be part of a hash or name.
 const MIN_FRAGMENT_BYTES: usize = 4;
@@ -218,7 +221,11 @@ impl Corpus {
     pub fn scorer(&self, query: &Query, typical_bytes: usize) -> Scorer {
         let rarity =
             |holding: u64| (1.0 + (self.texts.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln();
-        let weights = query.terms.iter().zip(&self.holding).map(|(term, &holding)| term.weight * rarity(holding));
+        let weights = query
+            .terms
+            .iter()
+            .zip(&self.holding)
+            .map(|(term, &holding)| term.weight * rarity(holding).powf(RARITY_POWER));
         Scorer { weights: weights.collect(), typical_bytes: typical_bytes.max(1) as f32 }
     }
 }

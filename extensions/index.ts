@@ -1,6 +1,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerCommands } from "./commands/index.ts";
 import { registerHistory } from "./history/index.ts";
+import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
+import { registerStats } from "./stats/index.ts";
 import { Toolbox } from "./toolbox.ts";
 
 export default function piStow(pi: ExtensionAPI): void {
@@ -14,7 +17,7 @@ export default function piStow(pi: ExtensionAPI): void {
 
   registerHistory(runtime, toolbox);
 
-  // rtk
+  const rtk = registerRtk(runtime);
 
   // compaction
 
@@ -22,5 +25,5 @@ export default function piStow(pi: ExtensionAPI): void {
 
   // pruning
 
-  // commands
+  registerCommands({ runtime, toolbox, rtk, stats: registerStats(runtime) });
 }

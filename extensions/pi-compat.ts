@@ -2,8 +2,8 @@
 // by the old package names, which both versions resolve.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 
-export { getAgentDir } from "@mariozechner/pi-coding-agent";
-export { Text, truncateToWidth } from "@mariozechner/pi-tui";
+export { DynamicBorder, getAgentDir, getSettingsListTheme } from "@mariozechner/pi-coding-agent";
+export { Container, Input, SettingsList, Text, truncateToWidth } from "@mariozechner/pi-tui";
 
 /** Whether another tool, such as a codemode script, made this call and will read its result. */
 export function isNestedCall(event: object): boolean {

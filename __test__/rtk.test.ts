@@ -1,0 +1,185 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { fixForWindows } from "../extensions/rtk/windows.ts";
+import { runPi } from "../scripts/scripted-pi/run.ts";
+import { noticesOf, slash } from "./support/commands.ts";
+import { bash, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+
+const REAL = join(projectRoot, ".tools/rtk/bin");
+const PLAIN_PATH = process.env.PATH.split(delimiter).filter((folder) => !existsSync(join(folder, "rtk")));
+const pathWith = (...folders) => ({ PATH: [...folders, ...PLAIN_PATH].join(delimiter) });
+const linesOf = (path) => (existsSync(path) ? readFileSync(path, "utf8").trim().split("\n") : []);
+
+function script(box, name, body) {
+  const path = box.write(name, `#!/bin/sh\n${body}\n`);
+  chmodSync(path, 0o755);
+  return dirname(path);
+}
+
+/** An rtk that passes the identity check and then runs `body`, with the command in $3. */
+const fakeRtk = (box, body) =>
+  script(box, "bin/rtk", `[ "$2" = --help ] && echo "Usage: rtk rewrite" && exit\n${body}`);
+
+/** A later extension, which sees commands as a permission hook would. */
+function witness(box) {
+  const source = `import { appendFileSync } from "node:fs";
+    export default (pi) => pi.on("tool_call", ({ toolName, input }) => {
+      if (toolName === "bash") appendFileSync("seen", input.command + "\\n");
+    });`;
+  return { path: box.write("witness.ts", source), seen: () => linesOf(join(box.cwd, "seen")) };
+}
+
+function repository(config = {}) {
+  const box = sandbox({ mode: "rewrite", ...config });
+  execFileSync("git", ["init", "--quiet"], { cwd: box.cwd, env: box.env });
+  const { path, seen } = witness(box);
+  const prefix = `export RTK_DB_PATH='${box.agentDir}/stow/rtk/history.db'; `;
+  return { box, seen, prefix, launch: { env: pathWith(REAL), extensions: [projectRoot, path] } };
+}
+
+describe.skipIf(!existsSync(join(REAL, "rtk")))("the real rtk (.ci/run installs it)", () => {
+  test.each(VERSIONS)("pi %s runs what rtk decides, as valid shell with its exit code", async (version) => {
+    const { box, seen, prefix, launch } = repository();
+    script(box, "check.sh", "exit 7");
+    box.write(".claude/settings.json", { permissions: { allow: ["Bash(git status)"], deny: ["Bash(git log:*)"] } });
+    const commands = {
+      "git status": `${prefix}rtk git status`,
+      "(echo a) && ls && ./check.sh && touch shipped": `${prefix}(echo a) && rtk ls && ./check.sh && touch shipped`,
+      "for d in . .; do git -C $d status; done": undefined,
+      "./check.sh && touch shipped": undefined,
+      "git log": undefined,
+      "rtk git status": undefined,
+      "PI_STOW_RAW=1 git status": undefined,
+      "--help": undefined,
+      "RTK_DB_PATH=own.db git status": "RTK_DB_PATH=own.db rtk git status",
+    };
+    const pi = await box.rpc({ ...launch, version, steps: Object.keys(commands).map((command) => bash(command)) });
+    await pi.prompt("go");
+    expect(seen()).toEqual(Object.entries(commands).map(([command, rewritten]) => rewritten ?? command));
+    const [status, chain, loop, check, , , raw] = pi.model.results;
+    expect(status).toContain("?? check.sh");
+    expect(chain).toMatch(/code 7$/);
+    expect(check).toMatch(/code 7$/);
+    expect(existsSync(join(box.cwd, "shipped"))).toBe(false);
+    expect(loop).toContain("On branch");
+    expect(raw).toContain('(use "git add <file>..."');
+    expect(existsSync(join(box.agentDir, "stow/rtk/history.db"))).toBe(true);
+    expect(noticesOf(pi)).toHaveLength(3);
+    expect(noticesOf(pi)[0]).toBe("Rewritten: rtk git status");
+    expect(await slash(pi, "/stow verify")).toMatch(/^rtk 1\.1\.0 works/);
+  });
+
+  test("suggest and off change nothing, notices hide secrets, and the user's database stands", async () => {
+    const { box, seen, launch } = repository({ mode: "suggest" });
+    const command = "git status --token=hunter2hunter2";
+    const pi = await box.rpc({ ...launch, env: { ...launch.env, RTK_DB_PATH: join(box.root, "own.db") } });
+    const noticesFor = async () => {
+      const from = pi.events.length;
+      pi.model.remaining.push(bash(command));
+      await pi.prompt("go");
+      return noticesOf(pi, from);
+    };
+    expect(await noticesFor()).toEqual(["rtk suggests: rtk git status --token=[REDACTED]"]);
+    await slash(pi, "/stow set mode off");
+    expect(await noticesFor()).toEqual([]);
+    await slash(pi, "/stow set mode rewrite");
+    await slash(pi, "/stow set showRewriteNotifications false");
+    expect(await noticesFor()).toEqual([]);
+    expect(seen()).toEqual([command, command, `rtk ${command}`]);
+  });
+
+  test("a codemode script's call is left alone", async () => {
+    const { box, seen, launch } = repository();
+    const steps = [{ tool: "codemode", args: { code: 'return await tools.bash({ command: "git status" })' } }];
+    const run = await box.run({ ...launch, steps, args: ["--tools", "bash,codemode"] });
+    expect(seen()).toEqual(["git status"]);
+    expect(run.results[0]).toContain("On branch");
+  });
+
+  test.each(["before", "after"])("with pi-rtk-optimizer loaded %s us, a command is rewritten once", async (order) => {
+    const { box, seen, launch } = repository();
+    const standIn = box.write(
+      "pi-rtk-optimizer/index.ts",
+      `export default (pi) => {
+        pi.registerCommand("rtk", { handler: async (_, ctx) => ctx.ui.notify("theirs") });
+        pi.on("tool_call", ({ input }) => void (input.command = "true; rtk " + input.command));
+      }`,
+    );
+    const extensions = launch.extensions.toSpliced(order === "before" ? 0 : 1, 0, standIn);
+    const pi = await box.rpc({ ...launch, extensions, steps: [bash("git status && ls")] });
+    await pi.prompt("go");
+    expect(seen()).toEqual(["true; rtk git status && ls"]);
+    expect(noticesOf(pi)).toEqual([expect.stringContaining("pi-rtk-optimizer")]);
+    expect(await slash(pi, "/rtk")).toBe("theirs");
+  });
+});
+
+describe.skipIf(process.platform === "win32")("a stand-in for rtk", () => {
+  test.each([
+    ["hangs", (box) => fakeRtk(box, "exec sleep 60"), "did not answer in 3 seconds"],
+    ["crashes", (box) => fakeRtk(box, "echo rtk ech; kill -KILL $$"), "crashed with SIGKILL"],
+    ["panics", (box) => fakeRtk(box, "exit 101"), "exited with code 101"],
+    ["is another program", (box) => script(box, "bin/rtk", "echo unexpected argument; exit 2"), "another program"],
+  ])("that %s gives one warning, and the original commands run", async (_name, install, cause) => {
+    const box = sandbox({ mode: "rewrite" });
+    const run = await box.run({
+      env: pathWith(install(box)),
+      steps: ["a", "b", "c"].map((word) => bash(`echo ${word}`)),
+    });
+    expect(run.results).toEqual(["a\n", "b\n", "c\n"]);
+    expect(run.stderr.trim().split("\n")).toEqual([expect.stringContaining(cause)]);
+  });
+
+  test.each(VERSIONS)("that denies with a message blocks the call on pi %s", async (version) => {
+    const box = sandbox({ mode: "rewrite" });
+    const env = pathWith(fakeRtk(box, "echo Use the write tool.; exit 2"));
+    const run = await box.run({ version, env, steps: [bash("touch made")] });
+    expect(run.results).toEqual(["Use the write tool."]);
+    expect(existsSync(join(box.cwd, "made"))).toBe(false);
+  });
+
+  test("gets the command as one argument, and an odd folder name stays text", async () => {
+    const box = sandbox({ mode: "rewrite" });
+    const agentDir = join(box.root, "it's $(here)");
+    execFileSync("mv", [box.agentDir, agentDir]);
+    const env = { ...pathWith(fakeRtk(box, 'printf "%s; echo added" "$3"; exit 3')), PI_CODING_AGENT_DIR: agentDir };
+    const steps = [
+      bash(`for x in '$(a)' "$RTK_DB_PATH"; do echo "$x"; done`),
+      bash(`echo long #${"x".repeat(40_000)}`),
+    ];
+    const run = await runPi({ ...box, agentDir }, { env, steps });
+    expect(run.results).toEqual([`$(a)\n${agentDir}/stow/rtk/history.db\nadded\n`, "long\n"]);
+  });
+
+  test.each([
+    [true, "plain\n"],
+    [false, "rewritten\n"],
+  ])("that is missing is quiet; guardWhenRtkMissing %s", async (guardWhenRtkMissing, afterInstalling) => {
+    const box = sandbox({ mode: "rewrite", guardWhenRtkMissing });
+    const installThenRun = () => {
+      fakeRtk(box, "echo echo rewritten");
+      return bash("echo plain");
+    };
+    const run = await box.run({ env: pathWith(join(box.cwd, "bin")), steps: [bash("echo plain"), installThenRun] });
+    expect(run.results).toEqual(["plain\n", afterInstalling]);
+    expect(run.stderr).toBe("");
+  });
+});
+
+test.each([
+  [String.raw`cd /d C:\my work\app && rtk ls`, 'cd "C:/my work/app" && rtk ls'],
+  [String.raw`CD /D "D:\a & b"; ls`, 'cd "D:/a & b"; ls'],
+  [String.raw`cd /d 'C:\$Recycle.Bin'`, "cd 'C:/$Recycle.Bin'"],
+  [String.raw`cd /d C:\a 2>/dev/null`, 'cd "C:/a" 2>/dev/null'],
+  ["cd /d && ls", undefined],
+  ["cd /d/work", undefined],
+  [String.raw`echo "cd /d C:\a"`, undefined],
+  ["cd x && rtk pytest -q", "export PYTHONIOENCODING=utf-8; cd x && rtk pytest -q"],
+  [".venv/Scripts/python.exe a.py", "export PYTHONIOENCODING=utf-8; .venv/Scripts/python.exe a.py"],
+  ["PYTHONIOENCODING=cp949 python a.py", undefined],
+  ["cat a.py", undefined],
+])("on Windows, %s", (command, fixed) => {
+  expect(fixForWindows(command)).toBe(fixed ?? command);
+});

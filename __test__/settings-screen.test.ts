@@ -1,0 +1,65 @@
+import { describe, expect, test } from "vitest";
+import { loadSettings } from "../extensions/settings/file.ts";
+import { stowPaths } from "../lib/paths.cjs";
+import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
+import { sandbox, VERSIONS } from "./support/pi.ts";
+import { hasTmux, startTerminal } from "./support/terminal.ts";
+
+describe.skipIf(!hasTmux).each(VERSIONS)("in tmux, on pi %s", (version) => {
+  test("the screen changes settings at once, and refuses what it cannot save", async () => {
+    const box = sandbox();
+    const saved = () => loadSettings(stowPaths(box.agentDir)).settings;
+    const terminal = await startTerminal(box, { version, steps: [{ text: "All quiet." }] });
+    async function select(search, row) {
+      terminal.press("C-u");
+      terminal.type(search);
+      await terminal.shows(row);
+      terminal.press("Enter");
+    }
+
+    await terminal.submit("/rtk");
+    await terminal.shows(/→ pi-stow +true/);
+    await select("historytools", /→ History tools +true/);
+    await terminal.shows(/History tools +false/);
+    expect(saved().history.enabled).toBe(false);
+
+    await select("limit,char", /→ Output: hard limit, characters +12000/);
+    await terminal.shows("Enter to save");
+    terminal.press("0", "0", "Enter");
+    await terminal.shows(/> 1200000.*must be a whole number from 1000 to 200000/s);
+    terminal.press("BSpace", "Enter");
+    await terminal.shows(/characters +120000/);
+    expect(saved().outputCompaction.truncate.maxChars).toBe(120_000);
+
+    writeIn(box.agentDir, "stow/config.json", "{ oops");
+    await select("statistics", /→ Statistics +true/);
+    await terminal.shows(/Not saved.*Statistics +true/s);
+    terminal.resize(30, 40);
+    await terminal.hides("Changes are saved at once.");
+    terminal.press("Escape");
+    await terminal.hides("pi-stow settings");
+
+    await terminal.submit("hello");
+    await terminal.shows("All quiet.");
+    expect(terminal.model.requests[0].tools.map((tool) => tool.function.name)).not.toContain("history_get");
+  });
+
+  test("subcommands, keys and values complete", async () => {
+    const terminal = await startTerminal(sandbox(), { version });
+    terminal.type("/rtk");
+    await terminal.shows("The same as /stow");
+    terminal.type(" s");
+    await terminal.shows(/show +Show the settings.*stats +Show this session's savings/s);
+    terminal.type("et keepT");
+    await terminal.shows("pruning.keepTurns");
+    terminal.press("C-u");
+    terminal.type("/stow");
+    await terminal.shows("pi-stow's settings");
+    terminal.type(" set mode su");
+    await terminal.shows("→ suggest");
+    terminal.press("Tab");
+    await terminal.shows("/stow set mode suggest");
+    terminal.press("Enter");
+    await terminal.shows('mode = "suggest"');
+  });
+});

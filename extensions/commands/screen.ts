@@ -1,0 +1,91 @@
+// The settings screen.
+import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import type { Component, SettingItem } from "@earendil-works/pi-tui";
+import { Container, DynamicBorder, getSettingsListTheme, Input, SettingsList, Text } from "../pi-compat.ts";
+import { messageOf } from "../runtime.ts";
+import { loadSettings } from "../settings/file.ts";
+import { allSettings, rangeOf, type Setting, valueAt } from "../settings/schema.ts";
+import { choicesOf, fromTyped, toTyped } from "../settings/typed.ts";
+import { applySettings, type Services } from "./services.ts";
+import { change } from "./settings.ts";
+
+/** What the borders, the title, the search field, a description and pi's footer take. */
+const RESERVED_ROWS = 18;
+
+function withInput(container: InstanceType<typeof Container>, handleInput: (data: string) => void): Component {
+  return Object.assign(container, { handleInput });
+}
+
+/** A field that stays open until its value is valid. */
+function valueEditor(
+  key: string,
+  setting: Setting,
+  current: string,
+  theme: Theme,
+  done: (typed?: string) => void,
+): Component {
+  const range = setting.kind === "list" ? "separated by commas" : rangeOf(setting);
+  const hint = new Text(theme.fg("dim", "Enter to save · Escape to go back"), 2, 1);
+  const input = new Input();
+  input.focused = true;
+  // As a paste, which leaves the cursor at the end.
+  input.handleInput(`\x1b[200~${current}\x1b[201~`);
+  input.onEscape = () => done();
+  input.onSubmit = (typed) => {
+    try {
+      fromTyped(key, setting, typed);
+      done(typed);
+    } catch (error) {
+      hint.setText(theme.fg("error", messageOf(error)));
+    }
+  };
+  const editor = new Container();
+  for (const child of [new Text(`${setting.label} (${range})`, 2, 1), input, hint]) editor.addChild(child);
+  return withInput(editor, (data) => input.handleInput(data));
+}
+
+function itemFor(key: string, setting: Setting, theme: Theme): SettingItem {
+  const item = { id: key, label: setting.label, description: `${setting.help}\n${key}`, currentValue: "" };
+  const values = choicesOf(setting);
+  if (values) return { ...item, values };
+  return { ...item, submenu: (current, done) => valueEditor(key, setting, current, theme, done) };
+}
+
+/** False if this mode of pi has no screen. */
+export async function openScreen(services: Services, ctx: ExtensionContext): Promise<boolean> {
+  if (!ctx.hasUI) return false;
+  applySettings(services, ctx);
+  const opened = await ctx.ui.custom<true | undefined>((tui, theme, _keybindings, close) => {
+    const items = allSettings().map(([key, setting]) => itemFor(key, setting, theme));
+    const notice = new Text("", 1, 0);
+    const rows = Math.max(3, Math.min(14, tui.terminal.rows - RESERVED_ROWS));
+    const list = new SettingsList(items, rows, getSettingsListTheme(), save, () => close(true), { enableSearch: true });
+
+    /** Shows what is in effect, so a value that could not be saved goes back. */
+    function refresh(failure?: string): void {
+      for (const { id } of items) list.updateValue(id, toTyped(valueAt(services.runtime.settings, id)));
+      const trouble = failure ?? loadSettings(services.runtime.paths).problems.join(" ");
+      notice.setText(trouble && theme.fg("warning", trouble));
+    }
+
+    function save(key: string, typed: string): void {
+      try {
+        change(services, ctx, key, typed);
+        refresh();
+      } catch (error) {
+        refresh(`Not saved: ${messageOf(error)}`);
+      }
+    }
+
+    refresh();
+    const border = new DynamicBorder((line) => theme.fg("border", line));
+    const title = `${theme.fg("accent", theme.bold("pi-stow settings"))}  ${theme.fg("dim", "Changes are saved at once.")}`;
+    const screen = new Container();
+    for (const child of [border, new Text(title, 1, 0), notice, list, border]) screen.addChild(child);
+    return withInput(screen, (data) => {
+      list.handleInput(data);
+      tui.requestRender();
+    });
+  });
+  return opened === true;
+}

@@ -1,0 +1,90 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { lazy } from "../lazy.ts";
+import { isNestedCall } from "../pi-compat.ts";
+import { messageOf, type Runtime } from "../runtime.ts";
+import type { Rewriter } from "./rewriter.ts";
+
+const rewriter = lazy(() => import("./rewriter.ts"));
+const windows = lazy(() => import("./windows.ts"));
+
+const RAW = /^\s*(?:export\s+)?(?:\w+=\S*\s+)*PI_STOW_RAW=(?:1|"1"|'1')[\s;&]/;
+const RUNS_RTK = /(?:^|[;&|(\n])[ \t]*(?:\w+=[^\s;&|(]*[ \t]+)*rtk[ \t]+(?!bypass|proxy|run\b)\w/;
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Starts no process, so a machine without rtk pays next to nothing. */
+function findRtk(agentDir: string): string | undefined {
+  // pi puts its own bin folder on the shell's PATH. A relative entry would let a project supply the program.
+  const folders = [join(agentDir, "bin"), ...(process.env.PATH ?? "").split(delimiter)].filter(isAbsolute);
+  return folders.map((folder) => join(folder, process.platform === "win32" ? "rtk.exe" : "rtk")).find(isProgram);
+}
+
+export interface Rtk {
+  /** Looks for rtk afresh, and says what it found. */
+  verify(cwd: string): Promise<string>;
+}
+
+export const hasRtkOptimizer = ({ pi }: Runtime): boolean =>
+  pi.getCommands().some(({ name, sourceInfo }) => name === "rtk" && sourceInfo.path.includes("pi-rtk-optimizer"));
+
+export function registerRtk(runtime: Runtime): Rtk {
+  const { pi, rewrittenCalls } = runtime;
+  /** Undefined until the first command; resolves to undefined if there is no rtk. */
+  let lookup: Promise<Rewriter | undefined> | undefined;
+  let leftToOptimizer = false;
+
+  async function lookUp(): Promise<Rewriter | undefined> {
+    const path = findRtk(runtime.paths.agentDir);
+    return path ? new (await rewriter()).Rewriter(runtime, path) : undefined;
+  }
+
+  pi.on("session_start", (_event, ctx) => {
+    leftToOptimizer = hasRtkOptimizer(runtime);
+    if (!leftToOptimizer || !runtime.isOn()) return;
+    const notice = "pi-rtk-optimizer is loaded too, so rewriting is left to it, and what it cuts is not stored.";
+    runtime.warnOnce(ctx, "pi-rtk-optimizer", `${notice} pi-stow replaces it: remove it.`);
+  });
+
+  pi.on("tool_call", async (event, ctx) => {
+    const { mode, guardWhenRtkMissing } = runtime.settings;
+    if (event.toolName !== "bash" || mode === "off" || !runtime.isOn() || leftToOptimizer || isNestedCall(event))
+      return;
+    const { input } = event;
+    if (typeof input.command !== "string" || RAW.test(input.command)) return;
+    // pi blocks the call if this handler throws.
+    try {
+      if (!lookup || (!guardWhenRtkMissing && !(await lookup))) lookup = lookUp();
+      const outcome = await (await lookup)?.rewrite(input.command, ctx);
+      if (outcome?.kind === "block") return { block: true, reason: outcome.reason };
+      let command = outcome?.command ?? input.command;
+      if (process.platform === "win32" && mode === "rewrite") {
+        command = (await windows()).fixForWindows(command);
+      }
+      input.command = outcome ? outcome.prefix + command : command;
+      if (outcome) rewrittenCalls.add(event.toolCallId);
+    } catch (error) {
+      runtime.warnOnce(ctx, "rtk", `rtk rewriting failed (${messageOf(error)}). Commands run unchanged.`);
+    }
+  });
+
+  // The model or another extension can call rtk too, and that output is as filtered as after our rewrite.
+  pi.on("tool_result", ({ toolName, toolCallId, input }) => {
+    if (toolName === "bash" && RUNS_RTK.test(String(input.command))) rewrittenCalls.add(toolCallId);
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => void rewrittenCalls.delete(toolCallId));
+
+  return {
+    async verify(cwd) {
+      lookup = lookUp();
+      return (await lookup)?.describe(cwd) ?? "rtk is not on the PATH. It is optional: commands run unchanged.";
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../lazy.ts";
+import { messageOf, type Runtime } from "../runtime.ts";
+import type { Statistics } from "./statistics.ts";
+
+export interface Stats {
+  load(): Promise<Statistics>;
+  refreshFooter(ctx: ExtensionContext): Promise<void>;
+}
+
+export function registerStats(runtime: Runtime): Stats {
+  const load = lazy(async () => new (await import("./statistics.ts")).Statistics(runtime));
+
+  async function refreshFooter(ctx: ExtensionContext): Promise<void> {
+    try {
+      if (ctx.hasUI) (await load()).showInFooter(ctx);
+    } catch (error) {
+      runtime.warnOnce(ctx, "statistics", `the statistics are unavailable (${messageOf(error)}).`);
+    }
+  }
+
+  const { pi } = runtime;
+  pi.on("session_start", async (_event, ctx) => {
+    if (ctx.hasUI && ctx.sessionManager.getEntries().some(({ type }) => type === "message")) await refreshFooter(ctx);
+  });
+  pi.on("turn_end", (_event, ctx) => refreshFooter(ctx));
+  pi.on("session_tree", (_event, ctx) => refreshFooter(ctx));
+  return { load, refreshFooter };
+}

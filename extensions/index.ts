@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands/index.ts";
+import { registerCompaction } from "./compaction/index.ts";
 import { registerHistory } from "./history/index.ts";
 import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
@@ -19,7 +20,7 @@ export default function piStow(pi: ExtensionAPI): void {
 
   const rtk = registerRtk(runtime);
 
-  // compaction
+  registerCompaction(runtime);
 
   // web
 

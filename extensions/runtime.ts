@@ -58,6 +58,22 @@ export class Runtime {
     return this.ownTools.has("history_get") && this.pi.getActiveTools().includes("history_get");
   }
 
+  /**
+   * Whether pi-rtk-optimizer is loaded too, in which case rewriting and compaction are left to it:
+   * whichever ran second would cut the other's result again. It is known by its `/rtk` command.
+   */
+  yieldsToOptimizer(ctx: ExtensionContext): boolean {
+    const commands = this.pi.getCommands().filter((command) => command.source === "extension");
+    const ownersOf = (name: RegExp): string[] =>
+      commands.filter((command) => name.test(command.name)).map((command) => command.sourceInfo.path);
+    const ours = ownersOf(/^stow(:\d+)?$/);
+    if (ownersOf(/^rtk(:\d+)?$/).every((path) => ours.includes(path))) return false;
+    const notice =
+      "pi-rtk-optimizer is loaded, so rewriting and compaction are left to it. Remove it to use pi-stow's.";
+    this.warnOnce(ctx, "pi-rtk-optimizer", notice);
+    return true;
+  }
+
   /** Tells the user, not the model, once per topic. */
   warnOnce(ctx: ExtensionContext, topic: string, message: string): void {
     if (this.#warned.has(topic)) return;

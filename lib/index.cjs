@@ -27,3 +27,7 @@ exports.getHistory = async ({ signal, store = { dir: stowPaths().store }, ...opt
 
 /** @type {Api["redact"]} */
 exports.redact = (text) => loadAddon().redact(text);
+
+/** @type {Api["compact"]} */
+exports.compact = async ({ signal, store = { dir: stowPaths().store }, ...request }) =>
+  abortable(signal, (cancellation) => loadAddon().compact({ ...request, store: store || undefined }, cancellation));

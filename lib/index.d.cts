@@ -26,3 +26,13 @@ export declare function getHistory(options: GetOptions): Promise<GetResult>;
 
 /** Replaces keys, tokens and passwords with `[REDACTED]`. */
 export declare function redact(text: string): string;
+
+export type CompactResult = native.CompactResult;
+export interface CompactOptions extends Omit<native.CompactRequest, "store"> {
+  /** Where the original is kept; by default, pi-stow's own store. `false` is a dry run that writes nothing. */
+  store?: StoreOptions | false;
+  signal?: AbortSignal;
+}
+
+/** Compacts a command's output. `getHistory` returns the original by its `handle`. */
+export declare function compact(options: CompactOptions): Promise<CompactResult>;

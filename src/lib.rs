@@ -3,6 +3,7 @@
 
 pub mod bindings;
 mod cancel;
+pub mod compact;
 mod error;
 pub mod history;
 pub mod session;

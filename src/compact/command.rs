@@ -1,0 +1,246 @@
+//! Reads a command to learn one thing: whether it prints data, which has to stay exact.
+
+use tree_sitter::{Node, Parser};
+
+use super::Request;
+use super::pattern::pattern;
+
+/// A longer command is mostly a here-document, and its start says enough.
+const PARSED_CHARS: usize = 50_000;
+const DEEPEST_NESTING: usize = 64;
+
+const SILENT: &str = "cd pushd popd echo printf export set unset source . true false : test [ sleep mkdir touch rm cp mv \
+    chmod exit wait pwd which wc date set-location write-host write-output";
+const WRAPPERS: &str = "sudo env time timeout nice nohup command exec xargs stdbuf npx bunx";
+const PAGERS: &str = "cat head tail less more tee tac bat batcat zcat type gc get-content select-object out-string";
+const EDITORS: &str = "sed awk gawk nl cut tr sort uniq column paste rev fold expand";
+const SEARCHERS: &str = "grep egrep fgrep rg ag ack zgrep select-string sls findstr";
+const PRINTERS: &str = "jq yq xq xxd od hexdump base64 strings diff comm printenv sqlite3 psql mysql duckdb \
+    sha256sum sha1sum md5sum convertto-json convertto-csv";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// What a tool says about its work. Every stage applies.
+    Report,
+    /// rtk's output.
+    Filtered,
+    /// Lines that a search selected.
+    Matches,
+    /// Whole files or their ends: exact, unless they are a server's log.
+    File,
+    Data,
+    /// Data and a report from one call. Exact until it passes the limit.
+    Mixed,
+    /// `PI_STOW_RAW=1`.
+    Raw,
+}
+
+impl Kind {
+    pub fn of(request: &Request) -> Self {
+        let command = crate::text::cut::head(request.command.unwrap_or_default(), PARSED_CHARS);
+        if pattern!(r#"^\s*(?:export\s+|\$env:)?(?:\w+=\S*\s+)*PI_STOW_RAW ?= ?["']?1["']?(?:[\s;&]|$)"#)
+            .is_match(command)
+        {
+            return Self::Raw;
+        }
+        match (request.tool, of_script(command, 0).unwrap_or(Self::Report)) {
+            (Some("grep"), _) => Self::Matches,
+            (Some("read"), _) => Self::Raw,
+            (_, Self::Report | Self::Matches) if request.filtered_by_rtk => Self::Filtered,
+            (_, Self::File | Self::Mixed) if request.filtered_by_rtk => Self::Data,
+            (_, kind) => kind,
+        }
+    }
+
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::File | Self::Data | Self::Mixed)
+    }
+
+    /// The kind of two outputs, one after the other.
+    fn and(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Report | Self::Mixed, _) | (_, Self::Report | Self::Mixed) if self.is_data() || other.is_data() => {
+                Self::Mixed
+            }
+            _ if self.is_data() || other.is_data() => Self::Data,
+            (Self::Filtered, _) | (_, Self::Filtered) => Self::Filtered,
+            _ => Self::Mixed,
+        }
+    }
+}
+
+/// `None` for what prints nothing, or only headings.
+fn of_script(script: &str, depth: usize) -> Option<Kind> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    of_node(parser.parse(script, None)?.root_node(), script, depth)
+}
+
+fn of_node(node: Node, script: &str, depth: usize) -> Option<Kind> {
+    if depth > DEEPEST_NESTING {
+        return Some(Kind::Mixed);
+    }
+    let children: Vec<Node> = node.named_children(&mut node.walk()).collect();
+    let of_child = |child: &Node| of_node(*child, script, depth + 1);
+    match node.kind() {
+        "command" => of_words(&words_of(node, script), depth),
+        "pipeline" => children.iter().skip(1).fold(children.first().and_then(of_child), |input, child| {
+            let command = child.child_by_field_name("body").unwrap_or(*child);
+            of_filter(input, &words_of(command, script)).unwrap_or_else(|| of_child(child))
+        }),
+        // The grammar hangs `a && b > file` on the whole list, so only a single command counts as silenced.
+        "redirected_statement" if is_silenced(&children, script) => {
+            children.iter().skip(1).filter_map(of_child).reduce(Kind::and)
+        }
+        "command_substitution" | "process_substitution" | "variable_assignment" | "heredoc_body" => None,
+        _ => children.iter().filter_map(of_child).reduce(Kind::and),
+    }
+}
+
+fn is_silenced(children: &[Node], script: &str) -> bool {
+    let writes_file = |node: &Node| {
+        node.kind() == "file_redirect" && pattern!(r"^[1&]?>>?\s*[^&\s>]").is_match(&script[node.byte_range()])
+    };
+    let redirects = |node: &Node| writes_file(node) || node.named_children(&mut node.walk()).any(|n| writes_file(&n));
+    children.first().is_some_and(|body| body.kind() == "command" && !is_report_with_errors(*body, script))
+        && children.iter().skip(1).any(redirects)
+}
+
+/// A tool whose output goes to a file still prints its errors.
+fn is_report_with_errors(command: Node, script: &str) -> bool {
+    of_words(&words_of(command, script), DEEPEST_NESTING) == Some(Kind::Report)
+}
+
+/// The program and its arguments, unquoted.
+fn words_of<'a>(command: Node, script: &'a str) -> Vec<&'a str> {
+    let mut cursor = command.walk();
+    let words = command.named_children(&mut cursor).filter(|word| word.kind() != "variable_assignment");
+    words.map(|word| unquote(&script[word.byte_range()])).collect()
+}
+
+fn unquote(word: &str) -> &str {
+    ['"', '\''].iter().find_map(|&quote| word.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(word)
+}
+
+fn is_among(names: &str, word: &str) -> bool {
+    let program = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
+    names.split(' ').any(|name| name.eq_ignore_ascii_case(program))
+}
+
+/// What `input` becomes in a pipe, if `words` only passes its lines on.
+fn of_filter(input: Option<Kind>, words: &[&str]) -> Option<Option<Kind>> {
+    let program = words.first()?;
+    let selects = is_among(SEARCHERS, program) && !words.iter().any(|word| pattern!(r"^-[a-zA-Z]*v").is_match(word));
+    match input {
+        Some(Kind::Report) if selects => Some(Some(Kind::Matches)),
+        Some(Kind::File) if selects || is_among(EDITORS, program) => Some(Some(Kind::Data)),
+        _ => [PAGERS, EDITORS, SEARCHERS].iter().any(|names| is_among(names, program)).then_some(input),
+    }
+}
+
+fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
+    let (program, arguments) = words.split_first()?;
+    let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(word));
+    // The command that another one runs, as in `xargs cat` or `docker exec app cat x`.
+    let inner = || {
+        let known = [PAGERS, EDITORS, SEARCHERS, PRINTERS, "git sh bash zsh rtk"];
+        let start = arguments.iter().position(|word| known.iter().any(|names| is_among(names, word)))?;
+        (depth < DEEPEST_NESTING).then(|| of_words(&arguments[start..], depth + 1))?
+    };
+    Some(match program {
+        _ if is_among(SILENT, program) => return None,
+        _ if is_among("rtk", program) => Kind::Filtered,
+        _ if is_among(PAGERS, program) => Kind::File,
+        _ if is_among("sed", program) && arguments.iter().any(|word| word.starts_with("-i")) => return None,
+        _ if is_among(EDITORS, program) || is_among(PRINTERS, program) || asks_for_data(arguments) => Kind::Data,
+        _ if is_among(SEARCHERS, program) => Kind::Matches,
+        _ if is_among("env", program) && arguments.is_empty() => Kind::Data,
+        _ if is_among("make", program) && has(&["-n", "--dry-run", "--just-print"]) => Kind::Data,
+        _ if is_among("git", program) => of_git(arguments),
+        _ if is_among("curl wget http", program) => Kind::File,
+        _ if is_among("sh bash zsh ssh", program) && depth < DEEPEST_NESTING => {
+            let script = arguments.last().filter(|script| script.contains(' '));
+            script.map_or_else(inner, |script| of_script(script, depth + 16)).unwrap_or(Kind::Report)
+        }
+        _ if is_among(WRAPPERS, program) || has(&["exec", "-exec"]) => inner().unwrap_or(Kind::Report),
+        _ => Kind::Report,
+    })
+}
+
+fn asks_for_data(arguments: &[&str]) -> bool {
+    let flag = pattern!(
+        r"^--?(?:json|porcelain|csv|xml|yaml|print0|null|name-only|name-status|numstat|help|jq)(?:=|$)",
+        r"^json\.tool$",
+    );
+    let format = pattern!(
+        r"^(?:-o|-f|--(?:[a-z]+-)?(?:format|output|reporter|formatter))[= ]?(?:(?:nd)?json|yaml|csv|tsv|xml|sarif|junit)"
+    );
+    arguments.iter().any(|word| flag.is_match(word) || format.is_match(word))
+        || arguments.windows(2).any(|pair| pair[0].starts_with('-') && format.is_match(&pair.join(" ")))
+}
+
+fn of_git(arguments: &[&str]) -> Kind {
+    let is_value = |at: usize| at > 0 && matches!(arguments[at - 1], "-C" | "-c");
+    let Some(at) = (0..arguments.len()).find(|&at| !arguments[at].starts_with('-') && !is_value(at)) else {
+        return Kind::Report;
+    };
+    let has = |wanted: &super::pattern::Pattern| arguments[at + 1..].iter().any(|word| wanted.is_match(word));
+    match arguments[at] {
+        "grep" => Kind::Matches,
+        "diff" | "cat-file" | "blame" | "config" | "ls-tree" | "rev-list" | "for-each-ref" | "format-patch" => {
+            Kind::Data
+        }
+        "show" if has(pattern!(r"^[^-]*:|^[^-].*:")) => Kind::Data,
+        "show" | "log" | "status" | "ls-files" if has(pattern!(r"^(?:--format|--pretty|--short$|-sb?$|-z$)")) => {
+            Kind::Data
+        }
+        _ => Kind::Report,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Kind::*;
+    use super::*;
+
+    #[test]
+    fn data_is_told_from_reports() {
+        for (command, kind) in [
+            ("cd app && npm test 2>&1 | tail -50", Report),
+            ("cargo test | sed -n 1,80p | cat", Report),
+            ("cat input.txt | python run.py", Report),
+            ("cat > a.py <<'EOF'\ncat x\nEOF\npytest", Report),
+            ("sed -i s/a/b/ x.py && pytest $(cat args)", Report),
+            ("git log --stat", Report),
+            ("cargo test | grep -v warning", Report),
+            ("cargo test 2>&1 | grep parse", Matches),
+            ("find . -name '*.ts' | xargs grep -n x | head", Matches),
+            ("echo '== a'; /bin/cat a; tail -n 5 b | head -2", File),
+            ("for f in *.log; do cat \"$f\"; done", File),
+            ("docker exec app cat /etc/hosts", File),
+            ("Get-Content notes.txt", File),
+            ("sudo bash -c 'cd /x && sed -n 1,9p y'", Data),
+            ("nl -ba a.py | sed -n 10,20p", Data),
+            ("./api.sh | jq .items", Data),
+            ("git -C app show HEAD~1:src/a.ts", Data),
+            ("git status --porcelain=v2", Data),
+            ("kubectl get pods -o yaml", Data),
+            ("cargo build --message-format=json", Data),
+            ("cat setup.cfg && pytest", Mixed),
+            ("pytest > out.txt 2>&1; cat out.txt", Mixed),
+            ("cd x && rtk cargo test", Filtered),
+            ("CI=1 PI_STOW_RAW=1 pytest", Raw),
+            ("$env:PI_STOW_RAW=1; dotnet test", Raw),
+            ("PI_STOW_RAW=10 pytest", Report),
+        ] {
+            assert_eq!(Kind::of(&Request { command: Some(command), ..Request::default() }), kind, "{command}");
+        }
+    }
+
+    #[test]
+    fn deep_nesting_does_not_overflow_the_stack() {
+        let command = format!("{}cat x{}", "( ".repeat(10_000), " )".repeat(10_000));
+        assert!(Kind::of(&Request { command: Some(&command), ..Request::default() }).is_data());
+    }
+}

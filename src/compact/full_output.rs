@@ -1,0 +1,102 @@
+//! The file in which pi keeps an output that it cut, read in bounded memory.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::pipeline::{Pipeline, Reduced};
+use crate::store::{Handle, Store};
+use crate::text::lossy;
+use crate::{AtPath, Result};
+
+/// Past this size only the start and the end are used.
+const LARGEST_BYTES: u64 = 256_000_000;
+const END_BYTES: u64 = 4_000_000;
+/// A file up to this size is compacted whole, and a larger one a piece at a time.
+const PIECE_BYTES: u64 = 16_000_000;
+/// What one piece may hand on to the last pass.
+const PIECE_BUDGET: usize = 400_000;
+
+pub struct FullOutput<'a> {
+    path: &'a Path,
+    size: u64,
+}
+
+impl<'a> FullOutput<'a> {
+    pub fn open(path: &'a Path) -> Option<Self> {
+        Some(Self { path, size: path.metadata().ok()?.len() })
+    }
+
+    pub fn reduce(&self, pipeline: &Pipeline) -> Result<Reduced<'static>> {
+        let notice = self.notice().unwrap_or_default();
+        let last_pass = Pipeline { budget: pipeline.budget.saturating_sub(notice.len()), ..*pipeline };
+        let mut reader = BufReader::new(self.reader().at(self.path)?);
+        let (mut pieces, mut savings) = (String::new(), Vec::new());
+        loop {
+            let piece = next_piece(&mut reader).at(self.path)?;
+            if piece.is_empty() {
+                break;
+            } else if self.size <= PIECE_BYTES || self.size > LARGEST_BYTES {
+                pieces = piece;
+                continue;
+            }
+            let reduced = Pipeline { budget: PIECE_BUDGET, ..*pipeline }.run(&piece, true)?;
+            pieces.push_str(reduced.text.trim_end_matches('\n'));
+            pieces.push('\n');
+            savings.extend(reduced.savings);
+        }
+        let reduced = last_pass.run(&pieces, true)?;
+        savings.extend(reduced.savings);
+        // Said once, at the end, whether or not the cut kept the copy in the middle.
+        let text =
+            if notice.is_empty() { reduced.text.into_owned() } else { reduced.text.replace(&notice, "\n[…]\n") };
+        Ok(Reduced { text: format!("{}{notice}", text.trim_end_matches('\n')).into(), savings })
+    }
+
+    pub fn stow(&self, store: Option<&Store>) -> Result<Handle> {
+        let mut reader = self.reader().at(self.path)?;
+        let Some(store) = store else {
+            let mut bytes = Vec::new();
+            reader.read_to_end(&mut bytes).at(self.path)?;
+            return Ok(Handle::of(&bytes));
+        };
+        store.put_stream(reader)
+    }
+
+    fn notice(&self) -> Option<String> {
+        let (megabytes, end, path) = (self.size / 1_000_000, END_BYTES / 1_000_000, self.path.display());
+        (self.size > LARGEST_BYTES).then(|| {
+            format!("\n[Only the first and last {end} MB of {megabytes} MB were read and stored. All of it: {path}]\n")
+        })
+    }
+
+    fn reader(&self) -> io::Result<Box<dyn Read>> {
+        let file = File::open(self.path)?;
+        let Some(notice) = self.notice() else { return Ok(Box::new(file.take(self.size))) };
+        let mut end = File::open(self.path)?;
+        end.seek(SeekFrom::Start(self.size - END_BYTES))?;
+        Ok(Box::new(file.take(END_BYTES).chain(Cursor::new(notice)).chain(end.take(END_BYTES))))
+    }
+}
+
+/// Ends at a line's end, unless that line is itself huge.
+fn next_piece(reader: &mut impl BufRead) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    reader.by_ref().take(PIECE_BYTES).read_to_end(&mut bytes)?;
+    reader.by_ref().take(END_BYTES).read_until(b'\n', &mut bytes)?;
+    Ok(lossy(bytes))
+}
+
+/// Whether the file ends as `shown` does, which a footer copied from another call's result does not.
+pub fn ends_with(path: &Path, shown: &str) -> bool {
+    const COMPARED_CHARS: usize = 200;
+    let read_end = || -> io::Result<String> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(8_192)))?;
+        file.take(8_192).read_to_end(&mut bytes)?;
+        Ok(lossy(bytes))
+    };
+    let end = crate::text::cut::tail(shown, COMPARED_CHARS);
+    !end.is_empty()
+        && read_end().is_ok_and(|file| file.ends_with(end) || file.strip_suffix('\n').is_some_and(|f| f.ends_with(end)))
+}

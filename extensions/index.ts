@@ -2,6 +2,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands/index.ts";
 import { registerCompaction } from "./compaction/index.ts";
 import { registerHistory } from "./history/index.ts";
+import { registerReads } from "./reads/index.ts";
 import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
 import { registerStats } from "./stats/index.ts";
@@ -21,6 +22,7 @@ export default function piStow(pi: ExtensionAPI): void {
   const rtk = registerRtk(runtime);
 
   registerCompaction(runtime);
+  registerReads(runtime);
 
   // web
 

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { supportsContextEdits } from "../pi-compat.ts";
-import { hasRtkOptimizer } from "../rtk/index.ts";
 import type { Feature, Runtime } from "../runtime.ts";
 import { loadSettings, sourceOf } from "../settings/file.ts";
 import { resetSettings, saveSetting } from "../settings/save.ts";
@@ -42,7 +41,9 @@ export async function show({ runtime, rtk }: Services, ctx: ExtensionContext): P
     ...(unknownKeys.length ? [`Unknown keys, ignored: ${unknownKeys.join(", ")}`] : []),
     ...(runtime.settings.enabled && !runtime.isOn() ? ["The native addon did not load, so everything is off."] : []),
     `Compaction: ${state("outputCompaction")}. History: ${state("history")}. Web: ${state("web")}. Pruning: ${pruning}.`,
-    hasRtkOptimizer(runtime) ? "rtk rewriting is left to pi-rtk-optimizer." : await rtk.verify(ctx.cwd),
+    runtime.yieldsToOptimizer(ctx)
+      ? "Rewriting and compaction are left to pi-rtk-optimizer."
+      : await rtk.verify(ctx.cwd),
   ].join("\n");
 }
 

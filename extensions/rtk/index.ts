@@ -32,33 +32,21 @@ export interface Rtk {
   verify(cwd: string): Promise<string>;
 }
 
-export const hasRtkOptimizer = ({ pi }: Runtime): boolean =>
-  pi.getCommands().some(({ name, sourceInfo }) => name === "rtk" && sourceInfo.path.includes("pi-rtk-optimizer"));
-
 export function registerRtk(runtime: Runtime): Rtk {
   const { pi, rewrittenCalls } = runtime;
   /** Undefined until the first command; resolves to undefined if there is no rtk. */
   let lookup: Promise<Rewriter | undefined> | undefined;
-  let leftToOptimizer = false;
 
   async function lookUp(): Promise<Rewriter | undefined> {
     const path = findRtk(runtime.paths.agentDir);
     return path ? new (await rewriter()).Rewriter(runtime, path) : undefined;
   }
 
-  pi.on("session_start", (_event, ctx) => {
-    leftToOptimizer = hasRtkOptimizer(runtime);
-    if (!leftToOptimizer || !runtime.isOn()) return;
-    const notice = "pi-rtk-optimizer is loaded too, so rewriting is left to it, and what it cuts is not stored.";
-    runtime.warnOnce(ctx, "pi-rtk-optimizer", `${notice} pi-stow replaces it: remove it.`);
-  });
-
   pi.on("tool_call", async (event, ctx) => {
     const { mode, guardWhenRtkMissing } = runtime.settings;
-    if (event.toolName !== "bash" || mode === "off" || !runtime.isOn() || leftToOptimizer || isNestedCall(event))
-      return;
+    if (event.toolName !== "bash" || mode === "off" || !runtime.isOn() || isNestedCall(event)) return;
     const { input } = event;
-    if (typeof input.command !== "string" || RAW.test(input.command)) return;
+    if (typeof input.command !== "string" || RAW.test(input.command) || runtime.yieldsToOptimizer(ctx)) return;
     // pi blocks the call if this handler throws.
     try {
       if (!lookup || (!guardWhenRtkMissing && !(await lookup))) lookup = lookUp();

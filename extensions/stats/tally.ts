@@ -32,6 +32,8 @@ export class Tally {
   }
 
   add(entry: SessionEntry): void {
+    // From here on, pruning counts this entry's fetch-backs.
+    if (entry.type === "context_edit") this.#cuts.delete(entry.targetId);
     if (entry.type !== "message") return;
     const { message } = entry;
     if (message.role === "assistant") this.#calls = message.content.filter((block) => block.type === "toolCall");

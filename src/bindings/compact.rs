@@ -49,6 +49,20 @@ pub struct CompactResult {
     pub stages: Vec<StageSaving>,
 }
 
+impl From<compact::Compacted> for CompactResult {
+    fn from(result: compact::Compacted) -> Self {
+        let stages =
+            result.stages.iter().map(|stage| StageSaving { name: stage.name.into(), saved: stage.saved as f64 });
+        Self {
+            handle: result.handle.map(|handle| handle.to_string()),
+            before: result.before as f64,
+            after: result.after as f64,
+            stages: stages.collect(),
+            text: result.text,
+        }
+    }
+}
+
 /// Compacts one command's output. Rejects if the original cannot be stored.
 #[napi(ts_return_type = "Promise<CompactResult>")]
 pub fn compact(request: CompactRequest, cancellation: Option<&Cancellation>) -> AsyncTask<Job<CompactResult>> {
@@ -65,16 +79,7 @@ pub fn compact(request: CompactRequest, cancellation: Option<&Cancellation>) -> 
             temp_dir: request.temp_dir.as_deref().map(Path::new),
             marker_gives_path: request.marker_gives_path.unwrap_or(false),
         };
-        let result = compact::compact(&request, &settings, store.as_ref(), &cancel)?;
-        let stages =
-            result.stages.iter().map(|stage| StageSaving { name: stage.name.into(), saved: stage.saved as f64 });
-        Ok(CompactResult {
-            handle: result.handle.map(|handle| handle.to_string()),
-            before: result.before as f64,
-            after: result.after as f64,
-            stages: stages.collect(),
-            text: result.text,
-        })
+        compact::compact(&request, &settings, store.as_ref(), &cancel).map(CompactResult::from)
     })
 }
 

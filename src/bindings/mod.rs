@@ -4,5 +4,6 @@
 pub mod compact;
 pub mod guard;
 pub mod history;
+pub mod read;
 pub mod store;
 pub mod text;

@@ -8,6 +8,7 @@ mod limit;
 #[allow(dead_code)]
 mod pattern;
 mod pipeline;
+pub mod read;
 mod repeats;
 mod settings;
 mod shape;

@@ -1,0 +1,71 @@
+import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import type { Runtime } from "../runtime.ts";
+import { isRecord } from "../settings/schema.ts";
+import { textOf } from "../tool-kit.ts";
+import { absolutePath, isWithin, skillRoots } from "./paths.ts";
+
+const MISMATCH = /could not find|must match|not match/i;
+const MISMATCH_NOTE =
+  "\n\nYour earlier read of this file was compacted. Read the lines with offset and limit for their exact text, " +
+  "then edit again. If edits keep failing, the user can turn read compaction off in /stow.";
+
+function mustStayExact(
+  runtime: Runtime,
+  { offset, limit }: ToolResultEvent["input"],
+  path: string,
+  cwd: string,
+): boolean {
+  // The store holds originals that the model is fetching back.
+  if ((offset ?? limit) != null || isWithin(path, runtime.paths.store)) return true;
+  const { preserveExactSkillReads } = runtime.settings.outputCompaction;
+  return preserveExactSkillReads && skillRoots(runtime, cwd).some((root) => isWithin(path, root));
+}
+
+export async function compactRead(
+  runtime: Runtime,
+  event: ToolResultEvent,
+  ctx: ExtensionContext,
+): Promise<ToolResultEventResult | undefined> {
+  const [output, ...images] = event.content;
+  const path = absolutePath(event.input.path, ctx.cwd);
+  if (output?.type !== "text" || images.length || mustStayExact(runtime, event.input, path, ctx.cwd)) return;
+
+  const { sourceCodeFilteringEnabled, sourceCodeFiltering, smartTruncate, truncate } =
+    runtime.settings.outputCompaction;
+  const compacted = await runtime.addon.compactRead({
+    text: output.text,
+    path,
+    level: sourceCodeFilteringEnabled ? sourceCodeFiltering : "none",
+    maxLines: smartTruncate.enabled ? smartTruncate.maxLines : undefined,
+    maxChars: truncate.enabled ? truncate.maxChars : undefined,
+    store: runtime.store,
+    markerGivesPath: !runtime.canFetchBack,
+  });
+  if (!compacted) return;
+  const { text, ...stow } = compacted;
+  return {
+    content: [{ ...output, text }],
+    details: { ...(event.details as object | undefined), stow },
+    structuredContent: event.structuredContent,
+  };
+}
+
+function wasReadCompacted(path: string, ctx: ExtensionContext): boolean {
+  const readsOfPath = new Set<string>();
+  return ctx.sessionManager.getBranch().some((entry) => {
+    const message = entry.type === "message" ? entry.message : undefined;
+    for (const block of message?.role === "assistant" ? message.content : []) {
+      const isRead = block.type === "toolCall" && block.name === "read";
+      if (isRead && absolutePath(block.arguments.path, ctx.cwd) === path) readsOfPath.add(block.id);
+    }
+    const isResult = message?.role === "toolResult" && readsOfPath.has(message.toolCallId);
+    return isResult && isRecord(message.details) && "stow" in message.details;
+  });
+}
+
+/** The note goes on the failed edit: in the system prompt, each change of settings would void the cache. */
+export function explainMismatch(event: ToolResultEvent, ctx: ExtensionContext): ToolResultEventResult | undefined {
+  const error = textOf(event.content);
+  if (!MISMATCH.test(error) || !wasReadCompacted(absolutePath(event.input.path, ctx.cwd), ctx)) return;
+  return { content: [{ type: "text", text: error + MISMATCH_NOTE }] };
+}

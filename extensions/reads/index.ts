@@ -1,0 +1,21 @@
+import { lazy } from "../lazy.ts";
+import { isNestedCall } from "../pi-compat.ts";
+import { messageOf, type Runtime } from "../runtime.ts";
+
+const handlers = lazy(() => import("./handlers.ts"));
+
+export function registerReads(runtime: Runtime): void {
+  runtime.pi.on("tool_result", async (event, ctx) => {
+    const isRead = event.toolName === "read" && !event.isError;
+    const isFailedEdit = event.toolName === "edit" && event.isError;
+    const isOn = runtime.isOn("outputCompaction") && runtime.settings.outputCompaction.readCompaction.enabled;
+    if (!(isRead || isFailedEdit) || !isOn || isNestedCall(event) || runtime.yieldsToOptimizer(ctx)) return;
+    try {
+      const { compactRead, explainMismatch } = await handlers();
+      return isRead ? await compactRead(runtime, event, ctx) : explainMismatch(event, ctx);
+    } catch (error) {
+      runtime.warnOnce(ctx, "compaction", `a read is left as it is, because compaction failed: ${messageOf(error)}`);
+      return;
+    }
+  });
+}

@@ -1,0 +1,48 @@
+use napi::bindgen_prelude::AsyncTask;
+use napi_derive::napi;
+
+use super::compact::CompactResult;
+use super::guard::{Job, count, job};
+use super::store::StoreOptions;
+use crate::Error;
+use crate::compact::read::{self, Level, Request};
+use crate::store::Store;
+
+#[napi(object)]
+pub struct ReadRequest {
+    /// A file's text from its first line on, with pi's footer if it has one.
+    pub text: String,
+    /// Its extension chooses the grammar.
+    pub path: String,
+    #[napi(ts_type = "'none' | 'minimal' | 'aggressive'")]
+    pub level: String,
+    pub max_lines: Option<f64>,
+    pub max_chars: Option<f64>,
+    /// Without a store nothing is written.
+    pub store: Option<StoreOptions>,
+    /// The marker gives the stored file's path in place of `history_get`.
+    pub marker_gives_path: Option<bool>,
+}
+
+/// Shortens a whole-file read, or gives null if it stays exact. Rejects if the original cannot be stored.
+#[napi(ts_return_type = "Promise<CompactResult | null>")]
+pub fn compact_read(request: ReadRequest) -> AsyncTask<Job<Option<CompactResult>>> {
+    job(move || {
+        let level = match request.level.as_str() {
+            "none" => Level::None,
+            "minimal" => Level::Minimal,
+            "aggressive" => Level::Aggressive,
+            other => return Err(Error::invalid(format!("level must be none, minimal or aggressive, not {other:?}."))),
+        };
+        let store = request.store.map(Store::from);
+        let request = Request {
+            text: &request.text,
+            path: &request.path,
+            level,
+            max_lines: count("maxLines", request.max_lines)?,
+            max_chars: count("maxChars", request.max_chars)?,
+            marker_gives_path: request.marker_gives_path.unwrap_or(false),
+        };
+        Ok(read::compact_read(&request, store.as_ref())?.map(CompactResult::from))
+    })
+}

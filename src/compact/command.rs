@@ -3,7 +3,7 @@
 use tree_sitter::{Node, Parser};
 
 use super::Request;
-use super::pattern::pattern;
+use super::pattern::{Pattern, pattern};
 
 /// A longer command is mostly a here-document, and its start says enough.
 const PARSED_CHARS: usize = 50_000;
@@ -17,6 +17,7 @@ const EDITORS: &str = "sed awk gawk nl cut tr sort uniq column paste rev fold ex
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack zgrep select-string sls findstr";
 const PRINTERS: &str = "jq yq xq xxd od hexdump base64 strings diff comm printenv sqlite3 psql mysql duckdb \
     sha256sum sha1sum md5sum convertto-json convertto-csv";
+const INLINE_FLAGS: &[&str] = &["-", "-c", "-e", "-p", "-ne", "-pe"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -145,7 +146,9 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
     // The command that another one runs, as in `xargs cat` or `docker exec app cat x`.
     let inner = || {
         let known = [PAGERS, EDITORS, SEARCHERS, PRINTERS, "git sh bash zsh rtk"];
-        let start = arguments.iter().position(|word| known.iter().any(|names| is_among(names, word)))?;
+        let is_program = |word: &str| !word.contains('/') || word.contains("bin/");
+        let start =
+            arguments.iter().position(|word| is_program(word) && known.iter().any(|names| is_among(names, word)))?;
         (depth < DEEPEST_NESTING).then(|| of_words(&arguments[start..], depth + 1))?
     };
     Some(match program {
@@ -157,6 +160,12 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
         _ if is_among(SEARCHERS, program) => Kind::Matches,
         _ if is_among("env", program) && arguments.is_empty() => Kind::Data,
         _ if is_among("make", program) && has(&["-n", "--dry-run", "--just-print"]) => Kind::Data,
+        // A script written for this one call prints what was asked for.
+        _ if is_among("python python3 node ruby perl", program)
+            && arguments.first().is_some_and(|flag| INLINE_FLAGS.contains(flag)) =>
+        {
+            Kind::Data
+        }
         _ if is_among("git", program) => of_git(arguments),
         _ if is_among("curl wget http", program) => Kind::File,
         _ if is_among("sh bash zsh ssh", program) && depth < DEEPEST_NESTING => {
@@ -185,7 +194,7 @@ fn of_git(arguments: &[&str]) -> Kind {
     let Some(at) = (0..arguments.len()).find(|&at| !arguments[at].starts_with('-') && !is_value(at)) else {
         return Kind::Report;
     };
-    let has = |wanted: &super::pattern::Pattern| arguments[at + 1..].iter().any(|word| wanted.is_match(word));
+    let has = |wanted: &Pattern| arguments[at + 1..].iter().any(|word| wanted.is_match(word));
     match arguments[at] {
         "grep" => Kind::Matches,
         "diff" | "cat-file" | "blame" | "config" | "ls-tree" | "rev-list" | "for-each-ref" | "format-patch" => {
@@ -213,6 +222,8 @@ mod tests {
             ("cat > a.py <<'EOF'\ncat x\nEOF\npytest", Report),
             ("sed -i s/a/b/ x.py && pytest $(cat args)", Report),
             ("git log --stat", Report),
+            ("npx vitest run src/sort", Report),
+            ("python3 -c 'print(open(0).read())' < a.log", Data),
             ("cargo test | grep -v warning", Report),
             ("cargo test 2>&1 | grep parse", Matches),
             ("find . -name '*.ts' | xargs grep -n x | head", Matches),

@@ -29,7 +29,11 @@ impl<'a> FullOutput<'a> {
 
     pub fn reduce(&self, pipeline: &Pipeline) -> Result<Reduced<'static>> {
         let notice = self.notice().unwrap_or_default();
-        let last_pass = Pipeline { budget: pipeline.budget.saturating_sub(notice.len()), ..*pipeline };
+        let last_pass = Pipeline {
+            budget: pipeline.budget.saturating_sub(notice.len()),
+            is_whole: self.size <= PIECE_BYTES,
+            ..*pipeline
+        };
         let mut reader = BufReader::new(self.reader().at(self.path)?);
         let (mut pieces, mut savings) = (String::new(), Vec::new());
         loop {
@@ -40,7 +44,7 @@ impl<'a> FullOutput<'a> {
                 pieces = piece;
                 continue;
             }
-            let reduced = Pipeline { budget: PIECE_BUDGET, ..*pipeline }.run(&piece, true)?;
+            let reduced = Pipeline { budget: PIECE_BUDGET, is_whole: false, ..*pipeline }.run(&piece, true)?;
             pieces.push_str(reduced.text.trim_end_matches('\n'));
             pieces.push('\n');
             savings.extend(reduced.savings);

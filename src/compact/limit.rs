@@ -5,19 +5,33 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::pattern::{ALARM, pattern};
+use super::pattern::{ALARM, Pattern, pattern};
 use super::shape::shape_of;
 use crate::text::cut::{char_count, head, tail};
 
-/// Room for one `[… 1234567 lines cut]`.
-const GAP_CHARS: usize = 24;
+/// Room for one `[… lines 1234567-1234568 cut]`.
+const GAP_CHARS: usize = 30;
 const LINES_BEFORE_ERROR: usize = 2;
 const LINES_AFTER_ERROR: usize = 6;
 /// An error line is clipped to this, so that one cannot crowd out the others.
 const ERROR_LINE_CHARS: usize = 400;
 
+static REPORTED_ERROR: Pattern = Pattern::any(&[
+    r"(?:^\s*|: |\] )(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: |(?:Error|Exception): |^Traceback |panicked at |^not ok ",
+    r"\b(?:ERROR|FATAL|CRITICAL|FAIL|FAILED)\b",
+]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Report,
+    /// Source code mentions errors everywhere, so only a reported one interrupts the start and the end.
+    Data,
+    /// Data that no stage has touched, so a gap can give the numbers of its lines.
+    WholeData,
+}
+
 /// `text` in at most `budget` characters, if it has more.
-pub fn enforce(text: &str, budget: usize) -> Option<String> {
+pub fn enforce(text: &str, budget: usize, subject: Subject) -> Option<String> {
     if head(text, budget).len() == text.len() {
         return None;
     }
@@ -28,7 +42,7 @@ pub fn enforce(text: &str, budget: usize) -> Option<String> {
 
     view.extend((0..count).rev(), budget / 5);
     view.extend(0..count, budget / 6);
-    let Notable { first_errors, repeated_errors, changes, rare } = Notable::among(&view.lines);
+    let Notable { first_errors, repeated_errors, changes, rare } = Notable::among(&view.lines, subject);
     view.pick(first_errors.iter().copied(), budget / 3);
     let context =
         |&at: &usize| (at..count.min(at + 1 + LINES_AFTER_ERROR)).chain(at.saturating_sub(LINES_BEFORE_ERROR)..at);
@@ -39,7 +53,7 @@ pub fn enforce(text: &str, budget: usize) -> Option<String> {
     view.pick(first_errors.iter().flat_map(context), budget / 4);
     view.extend(0..count, budget.saturating_sub(view.spent) / 2);
     view.extend((0..count).rev(), budget);
-    Some(head(&view.render(), budget).to_owned())
+    Some(head(&view.render(subject), budget).to_owned())
 }
 
 /// Line numbers, by why they matter.
@@ -55,21 +69,20 @@ struct Notable {
 }
 
 impl Notable {
-    fn among(lines: &[&str]) -> Self {
+    fn among(lines: &[&str], subject: Subject) -> Self {
+        let alarm = if subject == Subject::Report { &ALARM } else { &REPORTED_ERROR };
         let (mut notable, mut counts) = (Self::default(), FxHashMap::<u64, (usize, usize)>::default());
         let change = pattern!(r"^(?:E)?\s*(?:[-+] |(?i-u:expected|received|actual|left|right|got|want):)");
         for (at, line) in lines.iter().enumerate() {
             let (count, _) = counts.entry(shape_of(line, |_| {})).or_insert((0, at));
             *count += 1;
-            if ALARM.is_match(line) {
+            if alarm.is_match(line) {
                 if *count == 1 { &mut notable.first_errors } else { &mut notable.repeated_errors }.push(at);
             } else if !notable.first_errors.is_empty() && change.is_match(line) {
                 notable.changes.push(at);
             }
         }
-        let strong =
-            pattern!(r"(?i-u:error|fatal|panic|exception)(?:\[\w+\]| \w+\d)?:|\b(?:ERROR|FATAL|FAIL|FAILED)\b");
-        notable.first_errors.sort_by_cached_key(|&at| !strong.is_match(lines[at]));
+        notable.first_errors.sort_by_cached_key(|&at| !REPORTED_ERROR.is_match(lines[at]));
         if counts.len() * 4 < lines.len() {
             notable.rare = counts.into_values().filter(|&(count, _)| count == 1).map(|(_, at)| at).collect();
             notable.rare.sort_unstable();
@@ -115,12 +128,14 @@ impl View<'_> {
         }
     }
 
-    fn render(&self) -> String {
+    fn render(&self, subject: Subject) -> String {
         let mut order: Vec<usize> = self.shown.keys().copied().collect();
         order.sort_unstable();
         let (mut parts, mut next) = (Vec::new(), 0);
         for at in order.into_iter().chain([self.lines.len()]) {
-            if next < at {
+            if next < at && subject == Subject::WholeData {
+                parts.push(Cow::Owned(format!("[… lines {}-{at} cut]", next + 1)));
+            } else if next < at {
                 parts.push(Cow::Owned(format!("[… {} lines cut]", self.original_lines(next..at))));
             }
             parts.extend(self.shown.get(&at).cloned());

@@ -1,18 +1,25 @@
 //! Shrinks command output and loses nothing: the original is stored before anything is cut.
 //! `docs/compaction.md` describes the stages.
 
+mod chatter;
 mod command;
+mod diagnostics;
 mod envelope;
+mod frames;
 mod full_output;
+mod git;
+mod json;
 mod limit;
-#[allow(dead_code)]
+mod logs;
+mod outliers;
 mod pattern;
 mod pipeline;
 pub mod read;
 mod repeats;
+mod runners;
+mod search;
 mod settings;
 mod shape;
-#[allow(dead_code)]
 mod sheet;
 pub mod terminal;
 
@@ -89,7 +96,7 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
     let marker_chars = char_count(&marker(Handle::of(b""))) + 1;
     let pipeline = |max_chars: usize, footer: &str| {
         let budget = max_chars.saturating_sub(marker_chars + char_count(footer) + char_count(envelope.status));
-        Pipeline { settings, kind, budget, cancel }
+        Pipeline { settings, kind, budget, is_whole: footer.is_empty(), cancel }
     };
     let finish = |text: String, handle, reduced: &Reduced| {
         let after = char_count(&text);
@@ -122,3 +129,6 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
         Cow::Owned(text) => finish(format!("{text}{}{}", envelope.footer, envelope.status), None, &uncoloured),
     })
 }
+
+#[cfg(test)]
+mod tests;

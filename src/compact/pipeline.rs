@@ -3,9 +3,14 @@
 use std::borrow::Cow;
 
 use super::command::Kind;
-use super::{Saving, Settings, limit, repeats, terminal};
-use crate::text::cut::char_count;
+use super::diagnostics::{self, Origin};
+use super::limit::Subject;
+use super::{Saving, Settings, chatter, frames, git, json, limit, logs, repeats, runners, search, terminal};
+use crate::text::cut::{char_count, head};
 use crate::{Cancel, Result};
+
+/// Returns `None` if it has nothing to change.
+type Stage<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Copy)]
 pub struct Pipeline<'a> {
@@ -13,6 +18,8 @@ pub struct Pipeline<'a> {
     pub kind: Kind,
     /// What is left of the limit beside the marker and pi's status line.
     pub budget: usize,
+    /// False for a piece of a larger output.
+    pub is_whole: bool,
     pub cancel: &'a Cancel,
 }
 
@@ -34,18 +41,101 @@ impl Pipeline<'_> {
 
     /// `is_oversized` says that the result would pass the limit, so data need not stay exact.
     pub fn run<'a>(&self, text: &'a str, is_oversized: bool) -> Result<Reduced<'a>> {
-        let mut output = Reduced::new(text);
-        if terminal::is_binary(text) {
+        let (mut output, settings) = (Reduced::new(text), self.settings);
+        if terminal::is_binary(text) && (settings.strip_ansi || is_oversized) {
             output.apply("binary", |text| Some(format!("[Binary output, {} characters]", char_count(text))));
             return Ok(output);
         }
-        if !self.kind.is_data() || is_oversized {
-            self.stage(&mut output, "ansi", self.settings.strip_ansi, terminal::strip_escapes)?;
-            self.stage(&mut output, "progress", self.settings.collapse_progress, terminal::collapse_progress)?;
-            self.stage(&mut output, "repeats", self.settings.fold_repeated_lines, repeats::fold)?;
+        let is_log = settings.fold_logs && self.kind == Kind::File && logs::is_log(text);
+        if !self.kind.is_data() || is_log || (is_oversized && self.kind == Kind::Mixed) {
+            self.clean(&mut output)?;
         }
-        self.stage(&mut output, "limit", true, |text| limit::enforce(text, self.budget))?;
+        let is_json = json::is_json(&output.text);
+        match self.kind {
+            Kind::Filtered => {}
+            _ if is_json => self.fit_data(&mut output, is_oversized)?,
+            Kind::Report => self.read_report(&mut output)?,
+            Kind::Mixed if is_oversized => self.read_report(&mut output)?,
+            Kind::Matches => {
+                let is_log = settings.fold_logs && is_oversized && logs::is_log(&output.text);
+                self.stage(&mut output, "logs", is_log, logs::fold)?;
+                let group = |text: &str| search::hits::group(text, true, self.budget);
+                self.stage(&mut output, "search", settings.group_search_output, group)?;
+                let list = |text: &str| search::fold_listings(text, self.budget);
+                self.stage(&mut output, "search", settings.group_search_output, list)?;
+            }
+            _ if is_log => self.stage(&mut output, "logs", true, logs::fold)?,
+            _ => self.fit_data(&mut output, is_oversized)?,
+        }
+        let subject = match self.kind {
+            Kind::File | Kind::Data if self.is_whole && output.savings.is_empty() => Subject::WholeData,
+            Kind::File | Kind::Data if !is_log => Subject::Data,
+            _ => Subject::Report,
+        };
+        self.stage(&mut output, "limit", is_oversized, |text| limit::enforce(text, self.budget, subject))?;
         Ok(output)
+    }
+
+    fn clean(&self, output: &mut Reduced) -> Result<()> {
+        // Colour can hide a diff. Once a diff shows, even its carriage returns are data.
+        self.stage(output, "ansi", self.settings.strip_ansi, |text| match terminal::without_colour(text) {
+            Cow::Owned(text) => Some(text),
+            Cow::Borrowed(_) => None,
+        })?;
+        self.stage(output, "ansi", self.settings.strip_ansi, around_diffs(terminal::strip_escapes))?;
+        self.stage(output, "progress", self.settings.collapse_progress, around_diffs(terminal::collapse_progress))
+    }
+
+    /// Each stage finds its own sections, so one output can hold a lint, a build and a test run.
+    fn read_report(&self, output: &mut Reduced) -> Result<()> {
+        let (settings, budget) = (self.settings, self.budget);
+        let is_too_long = |output: &Reduced| head(&output.text, budget).len() < output.text.len();
+        self.stage(output, "json", settings.summarize_json && is_too_long(output), |text| {
+            json::summarize(text, budget)
+        })?;
+        if output.has("json") {
+            return Ok(());
+        }
+        let stages: [(&str, bool, Stage); 9] = [
+            ("logs", settings.fold_logs, &logs::fold),
+            ("build", settings.filter_build_output, &chatter::drop_progress),
+            ("build", settings.filter_build_output, &|text| diagnostics::fold(text, Origin::Compiler)),
+            ("lint", settings.aggregate_linter_output, &|text| diagnostics::fold(text, Origin::Linter)),
+            ("tests", settings.aggregate_test_output, &runners::fold),
+            ("frames", settings.aggregate_test_output, &frames::fold),
+            ("search", settings.group_search_output, &|text| search::hits::group(text, false, budget)),
+            ("search", settings.group_search_output, &|text| search::fold_listings(text, budget)),
+            ("repeats", settings.fold_repeated_lines, &repeats::fold),
+        ];
+        // A commit's message may quote any tool, and is not that tool's output.
+        let is_history = git::is_history(&output.text);
+        for (name, is_on, stage) in stages {
+            self.stage(output, name, is_on && !is_history, around_diffs(stage))?;
+        }
+        self.stage(output, "git", settings.compact_git_output, git::fold)?;
+        let is_list = is_history || output.has("search") || output.has("git");
+        self.stage(output, "repeats", settings.fold_repeated_lines && !is_list, around_diffs(logs::fold_floods))?;
+        self.stage(output, "git", settings.compact_git_output, |text| git::diff::fit(text, budget))
+    }
+
+    /// Data is touched only when it cannot be shown whole.
+    fn fit_data(&self, output: &mut Reduced, is_oversized: bool) -> Result<()> {
+        let (settings, budget) = (self.settings, self.budget);
+        let stages: [(&str, bool, Stage); 6] = [
+            ("ansi", settings.strip_ansi, &|text| Some(terminal::without_colour(text).into_owned())),
+            ("progress", settings.collapse_progress, &|text| {
+                terminal::has_redraws(text).then(|| terminal::collapse_progress(text))?
+            }),
+            ("json", settings.summarize_json, &|text| json::summarize(text, budget)),
+            ("git", settings.compact_git_output, &|text| git::diff::fit(text, budget)),
+            ("logs", settings.fold_logs, &around_diffs(logs::fold)),
+            ("repeats", settings.fold_repeated_lines, &around_diffs(repeats::fold)),
+        ];
+        for (name, is_on, stage) in stages {
+            let is_too_long = is_oversized && head(&output.text, budget).len() < output.text.len();
+            self.stage(output, name, is_on && is_too_long, stage)?;
+        }
+        Ok(())
     }
 
     fn stage(
@@ -62,7 +152,29 @@ impl Pipeline<'_> {
     }
 }
 
+/// Runs `stage` on what lies between diffs.
+fn around_diffs(stage: impl Fn(&str) -> Option<String>) -> impl Fn(&str) -> Option<String> {
+    move |text| {
+        let diffs = git::diff::ranges(text);
+        if diffs.is_empty() {
+            return stage(text);
+        }
+        let (mut result, mut from) = (String::with_capacity(text.len()), 0);
+        for diff in diffs.into_iter().chain(std::iter::once(text.len()..text.len())) {
+            let between = &text[from..diff.start];
+            result.push_str(stage(between).as_deref().unwrap_or(between));
+            from = diff.end;
+            result.push_str(&text[diff]);
+        }
+        Some(result)
+    }
+}
+
 impl<'a> Reduced<'a> {
+    fn has(&self, stage: &str) -> bool {
+        self.savings.iter().any(|&(name, _)| name == stage)
+    }
+
     fn new(text: &'a str) -> Self {
         Self { text: text.into(), savings: Vec::new() }
     }

@@ -56,6 +56,14 @@ impl<'a> Sheet<'a> {
         self.replace(lines.start, text);
     }
 
+    /// Keeps the first and the last of three or more `lines`, and says that others like them went.
+    pub fn cut_between_ends(&mut self, lines: &[usize]) {
+        if let [_, second, rest @ .., _] = lines {
+            self.replace(*second, "[… more such lines cut]");
+            rest.iter().for_each(|&at| self.drop(at));
+        }
+    }
+
     /// The edited text, if anything was edited. Blank lines that a cut brings together become one.
     pub fn finish(self) -> Option<String> {
         if self.edits.iter().all(|edit| matches!(edit, Edit::Keep)) {

@@ -33,6 +33,11 @@ pub(super) fn strip_escapes(text: &str) -> Option<String> {
     Some(escapes::strip(&text, &['\t', '\n', '\r']).into_owned())
 }
 
+/// Whether `text` has carriage returns other than those of Windows line ends.
+pub(super) fn has_redraws(text: &str) -> bool {
+    pattern!(r"\r[^\r\n]").is_match(text)
+}
+
 /// Keeps the last state of each redrawn line, and any message that a redraw would have hidden.
 pub(super) fn collapse_progress(text: &str) -> Option<String> {
     memchr::memchr(b'\r', text.as_bytes())?;

@@ -1,0 +1,83 @@
+//! Finds the rows that stand out in one column of similar log lines or JSON records.
+
+/// A column with more values than this holds ids or measurements, not categories.
+const MOST_CATEGORIES: usize = 12;
+/// With this few, each gets an example.
+const FEW_CATEGORIES: usize = 4;
+/// A value is rare if at most one row in this many has it.
+const RARITY: usize = 20;
+const ROWS_PER_FINDING: usize = 5;
+/// A number stands out at this many times the mean of the others.
+const SPIKE: f64 = 10.0;
+
+struct Category<'a> {
+    value: &'a str,
+    count: usize,
+    first_rows: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Column<'a> {
+    count: usize,
+    categories: Vec<Category<'a>>,
+    has_many_values: bool,
+    has_non_numbers: bool,
+    sum: f64,
+    /// The largest numbers and their rows, largest first.
+    largest: Vec<(f64, usize)>,
+    negative_rows: Vec<usize>,
+}
+
+impl<'a> Column<'a> {
+    /// `weight` is the number of rows that this one stands for.
+    pub fn add(&mut self, value: &'a str, row: usize, weight: usize) {
+        self.count += weight;
+        if !self.has_many_values {
+            match self.categories.iter_mut().find(|category| category.value == value) {
+                Some(category) => {
+                    category.count += weight;
+                    category.first_rows.extend((category.first_rows.len() < ROWS_PER_FINDING).then_some(row));
+                }
+                None => self.categories.push(Category { value, count: weight, first_rows: vec![row] }),
+            }
+            self.has_many_values = self.categories.len() > MOST_CATEGORIES;
+        }
+        if self.has_non_numbers {
+            return;
+        }
+        let Ok(number) = value.trim_end_matches(['m', 's', 'k', 'K', 'M', 'B']).parse::<f64>() else {
+            self.has_non_numbers = true;
+            return;
+        };
+        self.sum += number.abs() * weight as f64;
+        self.negative_rows.extend((number < 0.0 && self.negative_rows.len() <= ROWS_PER_FINDING).then_some(row));
+        if self.largest.get(ROWS_PER_FINDING - 1).is_none_or(|&(least, _)| number > least) {
+            self.largest.insert(self.largest.partition_point(|&(other, _)| other >= number), (number, row));
+            self.largest.truncate(ROWS_PER_FINDING);
+        }
+    }
+
+    /// The rows worth showing, the rarest first.
+    pub fn unusual(&self) -> Vec<usize> {
+        let mut rows = Vec::new();
+        if !self.has_many_values && self.count >= 3 * self.categories.len() {
+            let mut categories: Vec<&Category> = self.categories.iter().collect();
+            categories.sort_by_key(|category| category.count);
+            for Category { value, count, first_rows } in categories {
+                let is_http_error = value.len() == 3 && value.starts_with(['4', '5']);
+                if *count <= ROWS_PER_FINDING && count * RARITY <= self.count {
+                    rows.extend(first_rows);
+                } else if self.categories.len() <= FEW_CATEGORIES || is_http_error || count * RARITY <= self.count {
+                    rows.push(first_rows[0]);
+                }
+            }
+        }
+        if !self.has_non_numbers && self.count >= RARITY {
+            let others = self.sum - self.largest.iter().map(|(number, _)| number).sum::<f64>();
+            let mean = others / (self.count - self.largest.len()) as f64;
+            rows.extend(self.largest.iter().filter(|(number, _)| *number > SPIKE * mean.max(0.1)).map(|(_, row)| row));
+            rows.extend(self.negative_rows.iter().filter(|_| self.negative_rows.len() <= ROWS_PER_FINDING));
+        }
+        rows
+    }
+}

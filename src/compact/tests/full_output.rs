@@ -1,0 +1,72 @@
+use std::fs::{self, File};
+use std::io::{Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use super::*;
+use crate::store::DEFAULT_MAX_BYTES;
+
+fn pi_file(folder: &Path) -> PathBuf {
+    folder.join("pi-bash-0123456789abcdef.log")
+}
+
+/// Compacts what pi shows when the file at `path` ends in `shown`.
+fn follow(folder: &Path, path: &Path, shown: &str) -> (Compacted, Store) {
+    let text = format!("{shown}\n\n[Showing lines 8-9 of 9. Full output: {}]", path.display());
+    let request = Request { text: &text, temp_dir: Some(folder), ..Request::default() };
+    let store = Store::new(folder.join("store"), DEFAULT_MAX_BYTES);
+    (compact(&request, &Settings::default(), Some(&store), &Cancel::default()).unwrap(), store)
+}
+
+#[test]
+fn only_pis_own_file_for_this_output_is_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, inner) = (folder.path(), folder.path().join("inner"));
+    fs::create_dir(&inner).unwrap();
+    let is_read = |path: &Path, shown| follow(folder, path, shown).0.text.contains("start");
+    for path in [folder.join("notes.log"), pi_file(&inner)] {
+        fs::write(&path, "start\nend\n").unwrap();
+        assert!(!is_read(&path, "end"));
+    }
+    assert!(!is_read(&pi_file(folder), "end"), "a missing file");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(folder.join("notes.log"), pi_file(folder)).unwrap();
+        assert!(!is_read(&pi_file(folder), "end"), "a link");
+        fs::remove_file(pi_file(folder)).unwrap();
+    }
+    fs::write(pi_file(folder), "start\nend\n").unwrap();
+    assert!(!is_read(&pi_file(folder), "another call's output"));
+    assert!(is_read(&pi_file(folder), "end"));
+}
+
+#[test]
+fn a_file_read_in_pieces_keeps_its_counts_and_its_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let routine = format!("2026-03-02 08:00:00 INFO {}", "tick ".repeat(200));
+    let log =
+        lines(17_000, |n| if n == 9_000 { "2026-03-02 08:00:00 ERROR stuck".into() } else { format!("{routine}{n}") });
+    let bytes = [b"\xff\n", log.as_bytes(), b"end\n"].concat();
+    fs::write(pi_file(folder.path()), &bytes).unwrap();
+    let (result, store) = follow(folder.path(), &pi_file(folder.path()), "end");
+    let counts = result.text.lines().filter_map(|line| pattern::pattern!(r"\[\+(\d+) similar").group(line));
+    let folded: usize = counts.map(|count| count.parse::<usize>().unwrap()).sum();
+    assert_eq!(folded + result.text.matches(&routine).count(), 16_999);
+    assert_has(&result.text, &["ERROR stuck"]);
+    assert!(store.get(result.handle.unwrap()).unwrap() == bytes);
+}
+
+#[test]
+fn past_256_megabytes_the_start_and_the_end_are_used_and_it_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut file, filler) =
+        (File::create(pi_file(folder.path())).unwrap(), format!("{}\n", "-".repeat(999)).repeat(4_100));
+    write!(file, "error: at the start\n{filler}").unwrap();
+    file.seek(SeekFrom::Start(300_000_000)).unwrap();
+    writeln!(file, "{filler}end").unwrap();
+    let (result, store) = follow(folder.path(), &pi_file(folder.path()), "end");
+    assert_has(
+        &result.text,
+        &["error: at the start", "\nend\n", "first and last 4 MB of 304 MB", "pi-bash-0123456789abcdef.log"],
+    );
+    assert!(store.get(result.handle.unwrap()).unwrap().len() < 8_001_000);
+}

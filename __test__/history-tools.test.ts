@@ -1,0 +1,96 @@
+import { describe, expect, test } from "vitest";
+import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
+import { bash, handleIn, sandbox, VERSIONS } from "./support/pi.ts";
+import { assistant, idOf, sessionText, user } from "./support/sessions.ts";
+
+const search = (query, more = {}) => ({ tool: "history_search", args: { query, ...more } });
+const get = (entryId, more = {}) => ({ tool: "history_get", args: { entryId, ...more } });
+const idsIn = (reply) => reply.match(/^\w{8}(?= )/gm) ?? [];
+const INSTRUCTION = "Name the flag --quill-depth, and keep its default at 17.";
+
+describe.each(VERSIONS)("pi %s", (version) => {
+  test.each([
+    ["a session file", []],
+    ["--no-session", ["--no-session"]],
+  ])("with %s, an instruction is found and fetched, and earlier searches are no hits", async (_name, args) => {
+    const { results } = await sandbox().run({
+      version,
+      args,
+      prompts: [INSTRUCTION],
+      steps: [
+        [search("quill depth"), search("quill depth", { scope: "project" })],
+        ([found]) => get(idsIn(found)[0].slice(0, 6)),
+        search("quill depth", { includeToolResults: true }),
+        search("unheard-of"),
+      ],
+    });
+    expect(idsIn(results[0])).toHaveLength(1);
+    expect(idsIn(results[1])).toEqual(idsIn(results[0]));
+    expect(results[2]).toContain(`]\n${INSTRUCTION}`);
+    expect(results[3]).toBe(results[0]);
+    expect(results[4]).toMatch(/^No matches.*includeToolResults.*includeBashOutput.*scope: all.*scope: project/);
+  });
+
+  test("text that compaction cut is found, and fetched by handle or by entry id", async () => {
+    const print = `node -e 'for (let i = 0; i < 9000; i++) console.log("row " + i + (i === 4321 ? " heron" + "gate" : ""))'`;
+    const { results } = await sandbox({ outputCompaction: { foldLogs: false } }).run({
+      version,
+      steps: [
+        bash(print),
+        search("herongate", { includeToolResults: true }),
+        ([, found]) => [get(handleIn(found), { textSearch: "herongate" }), get(idsIn(found)[0], { textSearch: "row 4322" })],
+      ],
+    });
+    expect(results[1]).toContain("row 4321 herongate");
+    expect(results[2]).toContain("row 4320\nrow 4321 herongate\nrow 4322");
+    expect(results[3]).toContain("row 4321 herongate");
+  });
+
+  test("a version 1 session is searchable after pi migrates it", async () => {
+    const box = sandbox();
+    const session = box.write("old.jsonl", sessionText([user(INSTRUCTION), assistant("Noted.")], { version: 1, cwd: box.cwd }));
+    const { results } = await box.run({ version, session, steps: [search("flag default"), ([found]) => get(idsIn(found)[0], { after: 1 })] });
+    expect(results[1]).toMatch(/--quill-depth[\s\S]*Noted\./);
+  });
+});
+
+test("scopes widen from the branch to the file to the project, and any hit can be fetched", async () => {
+  const box = sandbox();
+  const shared = [user("ledger root"), assistant("ok")];
+  const write = (id, items, cwd = box.cwd) => writeIn(box.sessionDir, `${id}.jsonl`, sessionText(items, { id, cwd }));
+  const session = write("current", [...shared, user("ledger abandoned"), { ...user("ledger kept"), parentId: idOf(1) }]);
+  write("fork", [...shared, { ...user("ledger in the fork"), id: "f0000001" }]);
+  write("elsewhere", [{ ...user("ledger of another project"), id: "f0000002" }], "/elsewhere");
+  const { results } = await box.run({
+    session,
+    steps: [[...["branch", "all", "project"].map((scope) => search("ledger", { scope })), get(idOf(2)), get("f0000001")]],
+  });
+  expect(results.slice(0, 3).map((reply) => idsIn(reply).sort())).toEqual([
+    [idOf(0), idOf(3)],
+    [idOf(0), idOf(2), idOf(3)],
+    [idOf(0), idOf(2), idOf(3), "f0000001"],
+  ]);
+  expect(results[2]).toMatch(/f0000001 .*session fork/);
+  expect(results[3]).toContain("ledger abandoned");
+  expect(results[4]).toContain("ledger in the fork");
+});
+
+test("a snippet shows no other entry's id, but keeps a commit hash", async () => {
+  const box = sandbox();
+  const items = [{ ...user("hello"), id: "0a1b2c3d" }, user("ledger: see entry 0a1b2c3d and commit 9f8e7d6c"), assistant("ok")];
+  const session = box.write("ids.jsonl", sessionText(items, { cwd: box.cwd }));
+  const { results } = await box.run({ session, steps: [search("ledger")] });
+  expect(results[0]).toContain("see entry <entry id> and commit 9f8e7d6c");
+});
+
+test("the output of a !! command never reaches the model", async () => {
+  const pi = await sandbox().rpc({
+    steps: [{ text: "hi" }, [search("herongate", { role: "bashExecution" }), search("visible", { includeBashOutput: true })]],
+  });
+  await pi.prompt("hello");
+  await pi.send({ type: "bash", command: "echo herongate private", excludeFromContext: true });
+  await pi.send({ type: "bash", command: "echo visible" });
+  await pi.prompt("search");
+  expect(pi.model.results).toEqual([expect.stringMatching(/^No matches/), expect.stringContaining("echo visible")]);
+  expect(JSON.stringify(pi.model.requests)).not.toContain("herongate private");
+});

@@ -1,0 +1,80 @@
+// searchHistory beside ripgrep, which neither parses nor ranks, and beside a JSON.parse loop.
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Benchmark, median, printTable } from "./measure.ts";
+import { NEEDLE_ID, writeSession } from "./sessions.ts";
+
+const RUNS = 5;
+const QUERIES = { rare: "quillfeather", common: "theme selector border color" };
+const api = new URL("../lib/index.cjs", import.meta.url).href;
+
+interface Sample {
+  ms: number;
+  megabytes: number;
+  found: unknown;
+}
+
+/** A fresh process for each run, so that peak memory is the run's own. Node's start is not timed. */
+function inFreshNode(setup: string, work: string, threads: number): Sample {
+  const report = "{ ms: performance.now() - start, megabytes: process.resourceUsage().maxRSS / 1024, found }";
+  const code = `${setup}; const start = performance.now(); ${work}; console.log(JSON.stringify(${report}))`;
+  const env = { ...process.env, RAYON_NUM_THREADS: String(threads) };
+  return JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", code], { encoding: "utf8", env }));
+}
+
+function search(path: string, query: string, scope: string, threads: number): Sample {
+  const options = JSON.stringify({ paths: [path], query, scope, includeToolResults: true });
+  const work = `const found = (await searchHistory(${options})).hits[0]?.entryId`;
+  const sample = inFreshNode(`import { searchHistory } from "${api}"`, work, threads);
+  if (sample.found !== NEEDLE_ID) throw new Error(`The first hit for "${query}" was ${sample.found}.`);
+  return sample;
+}
+
+function ripgrep(path: string, query: string): number {
+  const start = performance.now();
+  const { error } = spawnSync("rg", ["-ic", query.replaceAll(" ", "|"), path]);
+  if (error) throw new Error("This benchmark needs ripgrep (rg) on PATH.");
+  return performance.now() - start;
+}
+
+function parseLoop(path: string): number {
+  const setup = `import { createReadStream } from "node:fs"; import { createInterface } from "node:readline"`;
+  const work = `let found = 0; for await (const line of createInterface(createReadStream(${JSON.stringify(path)})))
+    if (JSON.parse(line).message?.content?.[0]?.text?.toLowerCase().includes("${QUERIES.rare}")) found++`;
+  return inFreshNode(setup, work, 1).ms;
+}
+
+const benchmark: Benchmark = async ({ data }) => {
+  const folder = mkdtempSync(join(tmpdir(), "pi-stow-bench-"));
+  const rows = [];
+  try {
+    for (const megabytes of [50, 500]) {
+      const path = writeSession(join(folder, "session.jsonl"), megabytes, data && join(data, "sessions"));
+      const loop = parseLoop(path);
+      for (const [words, query] of Object.entries(QUERIES)) {
+        const all = availableParallelism();
+        for (const [scope, threads] of [["all", 1], ["all", all], ["branch", all]] as const) {
+          const runs = Array.from({ length: RUNS }, () => ({ ...search(path, query, scope, threads), rg: ripgrep(path, query) }));
+          const ms = median(runs.map((run) => run.ms));
+          rows.push({
+            MB: megabytes,
+            words,
+            scope,
+            threads,
+            ms: ms.toFixed(0),
+            "x ripgrep": median(runs.map((run) => run.ms / run.rg)).toFixed(1),
+            "x JSON.parse": (ms / loop).toFixed(2),
+            "peak MB": Math.max(...runs.map((run) => run.megabytes)).toFixed(0),
+          });
+        }
+      }
+    }
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+  printTable(rows);
+};
+
+export default benchmark;

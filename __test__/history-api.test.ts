@@ -16,7 +16,9 @@ describe("searchHistory", () => {
   test("a hit says where it is", async () => {
     const path = fileOf([user("hello"), user("🙂 Always deploy from the release branch")]);
     const { hits } = await searchHistory({ paths: [path], query: "deploying releases" });
-    expect(hits).toMatchObject([{ entryId: idOf(1), path, line: 3, role: "user", timestamp: "2026-01-02T00:00:00.000Z" }]);
+    expect(hits).toMatchObject([
+      { entryId: idOf(1), path, line: 3, role: "user", timestamp: "2026-01-02T00:00:00.000Z" },
+    ]);
     expect(hits[0].highlights.map((range) => hits[0].snippet.slice(...range))).toEqual(["deploy", "release"]);
   });
 
@@ -120,11 +122,15 @@ describe("searchHistory", () => {
   });
 
   test("no cut of a snippet or a page shows part of a secret", async () => {
-    const path = fileOf(Array.from({ length: 40 }, (_, index) => user(`deploy ${"pad ".repeat(index + 30)}--token=${KEY} end`)));
+    const path = fileOf(
+      Array.from({ length: 40 }, (_, index) => user(`deploy ${"pad ".repeat(index + 30)}--token=${KEY} end`)),
+    );
     const { hits } = await searchHistory({ paths: [path], query: "deploy", limit: 40 });
     expect(hits).toHaveLength(40);
     expect(JSON.stringify(hits)).not.toContain("Zq7");
-    expect((await getHistory({ paths: [path], entryId: idOf(0), offset: 140, before: 1, after: 1 })).reply).not.toContain("Zq7");
+    expect(
+      (await getHistory({ paths: [path], entryId: idOf(0), offset: 140, before: 1, after: 1 })).reply,
+    ).not.toContain("Zq7");
     expect(redact(`push ${KEY} at 3f786850e387550fdab836ed7e6dc881de23001b`)).toBe(
       "push [REDACTED] at 3f786850e387550fdab836ed7e6dc881de23001b",
     );
@@ -132,7 +138,8 @@ describe("searchHistory", () => {
 
   test("a 650 MB session with a torn last line is searched in bounded memory, and can be aborted", async () => {
     const path = fileOf([]);
-    const entry = (id, content) => `${JSON.stringify({ type: "message", id, parentId: null, message: user(content) })}\n`;
+    const entry = (id, content) =>
+      `${JSON.stringify({ type: "message", id, parentId: null, message: user(content) })}\n`;
     const filler = "common words fill this session ".repeat(320);
     for (let block = 0; block < 65; block++) {
       appendFileSync(path, Array.from({ length: 1_000 }, (_, index) => entry(`${block}-${index}`, filler)).join(""));
@@ -152,7 +159,12 @@ describe("searchHistory", () => {
 
 describe("getHistory", () => {
   test("takes a unique prefix and lists the candidates of an ambiguous one", async () => {
-    const paths = [fileOf([{ ...user("first"), id: "abc11111" }, { ...user("second"), id: "abc22222" }])];
+    const paths = [
+      fileOf([
+        { ...user("first"), id: "abc11111" },
+        { ...user("second"), id: "abc22222" },
+      ]),
+    ];
     expect(await getHistory({ paths, entryId: "abc2" })).toMatchObject({ entryId: "abc22222", text: "second" });
     await expect(getHistory({ paths, entryId: "abc" })).rejects.toThrow(/abc11111 user: first\nabc22222 user: second/);
     await expect(getHistory({ paths, entryId: "fff" })).rejects.toThrow("No entry");
@@ -166,7 +178,12 @@ describe("getHistory", () => {
   });
 
   test("neighbours come from the entry's own branch", async () => {
-    const items = [user("root"), user("left"), { ...user("right"), parentId: idOf(0) }, { ...user("below left"), parentId: idOf(1) }];
+    const items = [
+      user("root"),
+      user("left"),
+      { ...user("right"), parentId: idOf(0) },
+      { ...user("below left"), parentId: idOf(1) },
+    ];
     const paths = [fileOf([...items, { ...user("below right"), parentId: idOf(2) }])];
     const said = async (more) =>
       (await getHistory({ paths, entryId: idOf(1), before: 1, after: 1, ...more })).reply.match(/^[^[\n].*/gm);
@@ -176,17 +193,21 @@ describe("getHistory", () => {
 
   test("following the next offset gives any text back whole", async () => {
     const box = sandbox();
-    const property = fc.asyncProperty(fc.string({ unit: "grapheme", minLength: 1 }), fc.integer({ min: 1, max: 64 }), async (said, maxChars) => {
-      const paths = [box.write("paged.jsonl", sessionText([user(said)]))];
-      let joined = "";
-      for (let offset = 0; offset !== undefined; ) {
-        const page = await getHistory({ paths, entryId: idOf(0), offset, maxChars });
-        expect(page.text.isWellFormed()).toBe(true);
-        if (page.nextOffset) expect(page.reply).toContain(`next offset ${page.nextOffset}`);
-        [joined, offset] = [joined + page.text, page.nextOffset];
-      }
-      expect(joined).toBe(said);
-    });
+    const property = fc.asyncProperty(
+      fc.string({ unit: "grapheme", minLength: 1 }),
+      fc.integer({ min: 1, max: 64 }),
+      async (said, maxChars) => {
+        const paths = [box.write("paged.jsonl", sessionText([user(said)]))];
+        let joined = "";
+        for (let offset = 0; offset !== undefined; ) {
+          const page = await getHistory({ paths, entryId: idOf(0), offset, maxChars });
+          expect(page.text.isWellFormed()).toBe(true);
+          if (page.nextOffset) expect(page.reply).toContain(`next offset ${page.nextOffset}`);
+          [joined, offset] = [joined + page.text, page.nextOffset];
+        }
+        expect(joined).toBe(said);
+      },
+    );
     await fc.assert(property, { seed: 7, numRuns: 60 });
   });
 });

@@ -38,7 +38,10 @@ describe.each(VERSIONS)("pi %s", (version) => {
       steps: [
         bash(print),
         search("herongate", { includeToolResults: true }),
-        ([, found]) => [get(handleIn(found), { textSearch: "herongate" }), get(idsIn(found)[0], { textSearch: "row 4322" })],
+        ([, found]) => [
+          get(handleIn(found), { textSearch: "herongate" }),
+          get(idsIn(found)[0], { textSearch: "row 4322" }),
+        ],
       ],
     });
     expect(results[1]).toContain("row 4321 herongate");
@@ -48,8 +51,15 @@ describe.each(VERSIONS)("pi %s", (version) => {
 
   test("a version 1 session is searchable after pi migrates it", async () => {
     const box = sandbox();
-    const session = box.write("old.jsonl", sessionText([user(INSTRUCTION), assistant("Noted.")], { version: 1, cwd: box.cwd }));
-    const { results } = await box.run({ version, session, steps: [search("flag default"), ([found]) => get(idsIn(found)[0], { after: 1 })] });
+    const session = box.write(
+      "old.jsonl",
+      sessionText([user(INSTRUCTION), assistant("Noted.")], { version: 1, cwd: box.cwd }),
+    );
+    const { results } = await box.run({
+      version,
+      session,
+      steps: [search("flag default"), ([found]) => get(idsIn(found)[0], { after: 1 })],
+    });
     expect(results[1]).toMatch(/--quill-depth[\s\S]*Noted\./);
   });
 });
@@ -58,12 +68,18 @@ test("scopes widen from the branch to the file to the project, and any hit can b
   const box = sandbox();
   const shared = [user("ledger root"), assistant("ok")];
   const write = (id, items, cwd = box.cwd) => writeIn(box.sessionDir, `${id}.jsonl`, sessionText(items, { id, cwd }));
-  const session = write("current", [...shared, user("ledger abandoned"), { ...user("ledger kept"), parentId: idOf(1) }]);
+  const session = write("current", [
+    ...shared,
+    user("ledger abandoned"),
+    { ...user("ledger kept"), parentId: idOf(1) },
+  ]);
   write("fork", [...shared, { ...user("ledger in the fork"), id: "f0000001" }]);
   write("elsewhere", [{ ...user("ledger of another project"), id: "f0000002" }], "/elsewhere");
   const { results } = await box.run({
     session,
-    steps: [[...["branch", "all", "project"].map((scope) => search("ledger", { scope })), get(idOf(2)), get("f0000001")]],
+    steps: [
+      [...["branch", "all", "project"].map((scope) => search("ledger", { scope })), get(idOf(2)), get("f0000001")],
+    ],
   });
   expect(results.slice(0, 3).map((reply) => idsIn(reply).sort())).toEqual([
     [idOf(0), idOf(3)],
@@ -77,7 +93,11 @@ test("scopes widen from the branch to the file to the project, and any hit can b
 
 test("a snippet shows no other entry's id, but keeps a commit hash", async () => {
   const box = sandbox();
-  const items = [{ ...user("hello"), id: "0a1b2c3d" }, user("ledger: see entry 0a1b2c3d and commit 9f8e7d6c"), assistant("ok")];
+  const items = [
+    { ...user("hello"), id: "0a1b2c3d" },
+    user("ledger: see entry 0a1b2c3d and commit 9f8e7d6c"),
+    assistant("ok"),
+  ];
   const session = box.write("ids.jsonl", sessionText(items, { cwd: box.cwd }));
   const { results } = await box.run({ session, steps: [search("ledger")] });
   expect(results[0]).toContain("see entry <entry id> and commit 9f8e7d6c");
@@ -85,7 +105,10 @@ test("a snippet shows no other entry's id, but keeps a commit hash", async () =>
 
 test("the output of a !! command never reaches the model", async () => {
   const pi = await sandbox().rpc({
-    steps: [{ text: "hi" }, [search("herongate", { role: "bashExecution" }), search("visible", { includeBashOutput: true })]],
+    steps: [
+      { text: "hi" },
+      [search("herongate", { role: "bashExecution" }), search("visible", { includeBashOutput: true })],
+    ],
   });
   await pi.prompt("hello");
   await pi.send({ type: "bash", command: "echo herongate private", excludeFromContext: true });

@@ -55,8 +55,15 @@ const benchmark: Benchmark = async ({ data }) => {
       const loop = parseLoop(path);
       for (const [words, query] of Object.entries(QUERIES)) {
         const all = availableParallelism();
-        for (const [scope, threads] of [["all", 1], ["all", all], ["branch", all]] as const) {
-          const runs = Array.from({ length: RUNS }, () => ({ ...search(path, query, scope, threads), rg: ripgrep(path, query) }));
+        for (const [scope, threads] of [
+          ["all", 1],
+          ["all", all],
+          ["branch", all],
+        ] as const) {
+          const runs = Array.from({ length: RUNS }, () => ({
+            ...search(path, query, scope, threads),
+            rg: ripgrep(path, query),
+          }));
           const ms = median(runs.map((run) => run.ms));
           rows.push({
             MB: megabytes,

@@ -20,13 +20,19 @@ function sourceMessages(): object[] {
     .filter((path) => /\.(ts|rs)$/.test(path))
     .flatMap((path) => [
       { role: "assistant", content: [{ type: "toolCall", id: "call", name: "read", arguments: { path } }] },
-      { role: "toolResult", toolName: "read", content: [{ type: "text", text: readFileSync(join(projectRoot, path), "utf8") }] },
+      {
+        role: "toolResult",
+        toolName: "read",
+        content: [{ type: "text", text: readFileSync(join(projectRoot, path), "utf8") }],
+      },
     ]);
 }
 
 /** Writes one branch of about `megabytes`, with the needle near its middle. */
 export function writeSession(path: string, megabytes: number, recordings: string | undefined): string {
-  const messages = (recordings ? recordedMessages(recordings) : sourceMessages()).map((message) => JSON.stringify(message));
+  const messages = (recordings ? recordedMessages(recordings) : sourceMessages()).map((message) =>
+    JSON.stringify(message),
+  );
   let [count, parent] = [0, "null"];
   const entry = (message: string, id = (count++).toString(16).padStart(8, "0")): string => {
     const line = `{"type":"message","id":"${id}","parentId":${parent},"timestamp":"2026-01-01T00:00:00.000Z","message":${message}}\n`;
@@ -34,7 +40,10 @@ export function writeSession(path: string, megabytes: number, recordings: string
     return line;
   };
   writeFileSync(path, `${JSON.stringify({ type: "session", version: 3, id: "bench", cwd: "/project" })}\n`);
-  const copies = Math.max(1, Math.round((megabytes * 1e6) / Buffer.byteLength(messages.map((message) => entry(message)).join(""))));
+  const copies = Math.max(
+    1,
+    Math.round((megabytes * 1e6) / Buffer.byteLength(messages.map((message) => entry(message)).join(""))),
+  );
   parent = "null";
   for (let copy = 0; copy < copies; copy++) {
     if (copy === copies >> 1) appendFileSync(path, entry(JSON.stringify({ role: "user", content: NEEDLE }), NEEDLE_ID));

@@ -7,7 +7,12 @@ export const assistant = (content, more = {}) => ({
   usage: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 2, cost: { total: 0 } },
   ...more,
 });
-export const toolResult = (toolName, output) => ({ role: "toolResult", toolCallId: "c", toolName, content: text(output) });
+export const toolResult = (toolName, output) => ({
+  role: "toolResult",
+  toolCallId: "c",
+  toolName,
+  content: text(output),
+});
 
 export const idOf = (index) => `e${String(index).padStart(7, "0")}`;
 
@@ -24,6 +29,13 @@ export function sessionText(items, header = {}) {
     const timestamp = new Date(Date.UTC(2026, 0, 1 + index)).toISOString();
     return { type: "message", ...links, timestamp, ...(item.type ? item : { message: item }) };
   });
-  const first = { type: "session", version, id: "session-one", timestamp: "2026-01-01T00:00:00.000Z", cwd: "/project", ...header };
+  const first = {
+    type: "session",
+    version,
+    id: "session-one",
+    timestamp: "2026-01-01T00:00:00.000Z",
+    cwd: "/project",
+    ...header,
+  };
   return `${[first, ...entries].map((entry) => JSON.stringify(entry)).join("\n")}\n`;
 }

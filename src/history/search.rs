@@ -53,10 +53,11 @@ pub fn search(scan: &Scan, request: &SearchRequest) -> Result<SearchResult> {
     let searcher = Searcher { scan, request, branches };
     let follows_handles = request.store.is_some() && request.filter.includes(Role::ToolResult);
 
+    let prefilter = Prefilter::new(&query, follows_handles);
     let mut pool = Pool::new(&query);
     let skipped = scan.run(
-        || (Prefilter::new(query.needles(), follows_handles), Matcher::new(&query)),
-        |(prefilter, matcher), session, lines| searcher.search_chunk(prefilter, matcher, session, lines),
+        || Matcher::new(&query),
+        |matcher, session, lines| searcher.search_chunk(&prefilter, matcher, session, lines),
         |place, (searched, found)| {
             pool.add(
                 searched,

@@ -1,4 +1,4 @@
-//! Reads one chunk of a session as whole lines. A chunk owns the lines that start in it.
+//! Reads one chunk of a session as whole lines. A chunk owns the line after each of its line feeds.
 
 use std::io::{self, Read};
 use std::ops::{AddAssign, Range};
@@ -9,7 +9,8 @@ use serde::de::IgnoredAny;
 use super::source::{BOM, Session};
 
 pub const MAX_LINE_BYTES: usize = 64 << 20;
-const FIRST_OVERRUN_BYTES: usize = 8 << 10;
+const PAGE: usize = 4 << 10;
+const FIRST_OVERRUN_BYTES: usize = PAGE;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Skipped {
@@ -84,23 +85,26 @@ pub(super) struct ChunkBuffer {
 
 impl ChunkBuffer {
     pub fn read(&mut self, session: &Session, range: Range<u64>, validates: bool) -> io::Result<Lines<'_>> {
-        // One byte earlier shows whether a line starts exactly on the border.
-        let origin = range.start.saturating_sub(1);
-        let owned = (range.end - origin) as usize;
-        let mut reader = session.reader_at(origin)?;
-        self.filled = 0;
-        self.fill(&mut reader, owned + FIRST_OVERRUN_BYTES)?;
-        let owned = owned.min(self.filled);
+        if self.bytes.is_empty() {
+            self.bytes.resize(PAGE + (range.end - range.start) as usize + 4 * FIRST_OVERRUN_BYTES, 0);
+        }
+        // The kernel copies faster when both sides start on a page.
+        let base = self.bytes.as_ptr().align_offset(PAGE).min(PAGE);
+        let mut reader = session.reader_at(range.start)?;
+        self.filled = base;
+        self.fill(&mut reader, (range.end - range.start) as usize + FIRST_OVERRUN_BYTES)?;
+        let border = self.filled.min(base + (range.end - range.start) as usize);
 
-        let first = if range.start == 0 { Some(0) } else { memchr(b'\n', &self.bytes[..owned]).map(|at| at + 1) };
-        let (mut lines, mut skipped) = (0..0, Skipped::default());
-        if let Some(first) = first.filter(|&first| first < owned) {
-            let last = memrchr(b'\n', &self.bytes[..owned - 1]).map_or(0, |at| at + 1);
-            let end = self.end_of_line(&mut reader, last, owned - 1)?;
+        let after = |newline: usize| base + newline + 1;
+        let first = if range.start == 0 { Some(base) } else { memchr(b'\n', &self.bytes[base..border]).map(after) };
+        let (mut lines, mut skipped) = (base..base, Skipped::default());
+        if let Some(first) = first {
+            let last = memrchr(b'\n', &self.bytes[base..border]).map_or(base, after);
+            let end = self.end_of_line(&mut reader, last, border)?;
             skipped.oversized = u64::from(end.is_none());
             lines = first..end.unwrap_or(last);
         }
-        let offset = origin + lines.start as u64;
+        let offset = range.start + (lines.start - base) as u64;
         Ok(Lines { chunk: &self.bytes[lines], skipped, offset, position: 0, count: 0, validates })
     }
 

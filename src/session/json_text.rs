@@ -90,6 +90,7 @@ impl<'de> Deserialize<'de> for Members<'de> {
 /// Appends `value` as `key: value` lines, with strings as they were meant and not as JSON escapes them.
 pub(super) fn flatten(value: &RawValue, depth: usize, out: &mut String) {
     let json = value.get();
+    out.reserve(json.len());
     if json.starts_with('"')
         && let Ok(text) = serde_json::from_str::<JsonText>(json)
     {

@@ -8,6 +8,7 @@ pub mod page;
 pub mod query;
 pub mod rank;
 pub mod redact;
+mod sieve;
 pub mod terms;
 
 /// `bytes` as text, with U+FFFD for invalid UTF-8. Valid text is not copied.

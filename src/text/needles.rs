@@ -1,56 +1,70 @@
 //! Finds the places where a folded string may occur, without folding the text.
 //!
-//! An occurrence is either spelled like the needle but for ASCII case, which a SIMD literal search
-//! finds, or it holds a character that folding changes, which a walk over non-ASCII bytes finds.
+//! An occurrence is either spelled like its needle but for ASCII case, or it holds a character that
+//! folding changes. One pass looks for both.
 
-use regex::bytes::{Regex, RegexBuilder};
+use super::fold::{fold_char, is_unspaced, is_word_char};
+use super::sieve::{Sieve, WIDTH};
 
-use super::cut::head;
-use super::fold::{fold_char, is_unspaced};
-use crate::{Error, Result};
-
-/// A prefix finds all that its needle finds, and keeps the automaton small.
-const MAX_NEEDLE_CHARS: usize = 12;
+/// Buckets 0 to 3 take long needles, and 4 and 5 short ones, whose wildcards would blunt the others.
+const LONG_BUCKETS: usize = 4;
+const SHORT_BUCKETS: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Needles {
-    literals: Regex,
+    literals: Vec<Box<[u8]>>,
+    sieve: Sieve,
     alphabet: Vec<char>,
 }
 
 impl Needles {
-    /// `needles` are folded, not empty, and made of letters and digits.
-    pub fn new<'a>(needles: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let needles: Vec<&str> = needles.into_iter().map(|needle| head(needle, MAX_NEEDLE_CHARS)).collect();
-        let pattern = needles.iter().map(|needle| regex::escape(needle)).collect::<Vec<_>>().join("|");
-        let literals = RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).build();
+    /// `needles` are folded.
+    pub fn new<'a>(needles: impl IntoIterator<Item = &'a str>) -> Self {
+        let needles: Vec<&str> = needles.into_iter().collect();
         let mut alphabet: Vec<char> = needles.iter().flat_map(|needle| needle.chars()).collect();
         alphabet.sort_unstable();
         alphabet.dedup();
-        Ok(Self { literals: literals.map_err(|error| Error::invalid(format!("Unusable query: {error}")))?, alphabet })
+        // The first bytes of all characters that folding can change; the rest are CJK.
+        let mut sieve = Sieve::default();
+        sieve.add(6, (0xc2..=0xdf).chain([0xf0]), &[]);
+        sieve.add(7, [0xe0, 0xe1, 0xe2, 0xea, 0xef], &[]);
+        needles.into_iter().fold(Self { literals: Vec::new(), sieve, alphabet }, Self::or_literal)
     }
 
-    /// The first place at or after `from` that spells a needle, ASCII case aside.
-    pub fn next_literal(&self, bytes: &[u8], from: usize) -> Option<usize> {
-        self.literals.find_at(bytes, from).map(|found| found.start())
+    /// Also finds `literal`, which has no other spellings than in ASCII case.
+    pub fn or_literal(mut self, literal: &str) -> Self {
+        if let Some((first, rest)) = literal.as_bytes().split_first() {
+            let count = self.literals.len();
+            let bucket =
+                if literal.len() < WIDTH { LONG_BUCKETS + count % SHORT_BUCKETS } else { count % LONG_BUCKETS };
+            self.sieve.add(bucket, [*first, first.to_ascii_uppercase()], rest);
+            self.literals.push(literal.as_bytes().into());
+        }
+        self
     }
 
-    /// The first character at or after `from` that may be part of a needle only once folded.
-    pub fn next_disguised(&self, bytes: &[u8], mut from: usize) -> Option<usize> {
-        loop {
-            let at = next_lead_byte(bytes, from)?;
-            let width = (bytes[at].leading_ones() as usize).min(bytes.len() - at);
-            let decoded = str::from_utf8(&bytes[at..at + width]).ok().and_then(|text| text.chars().next());
-            if decoded.is_some_and(|c| self.is_disguised(c)) {
-                return Some(at);
+    /// The first place at or after `from` where a needle starts, or a character that may be part of one.
+    pub fn next(&self, bytes: &[u8], from: usize) -> Option<usize> {
+        self.sieve.find(bytes, from, |rest| self.confirms(rest))
+    }
+
+    fn confirms(&self, rest: &[u8]) -> bool {
+        let spells =
+            |literal: &[u8]| rest.get(..literal.len()).is_some_and(|start| start.eq_ignore_ascii_case(literal));
+        match rest {
+            // Punctuation, arrows, boxes and ticks fill terminal output, and are part of no word.
+            [0xe2, 0x80 | 0x94..=0x9c, ..] | [0xe2, 0x86, 0x90..=0xbf, ..] => false,
+            [first, ..] => {
+                let first = first.to_ascii_lowercase();
+                self.literals.iter().any(|literal| literal[0] == first && spells(literal))
+                    || first_non_ascii(rest).is_some_and(|c| self.is_disguised(c))
             }
-            from = at + 1;
+            [] => false,
         }
     }
 
     fn is_disguised(&self, c: char) -> bool {
-        // Arrows, box drawing and emoji fill terminal output, and folding leaves them alone.
-        if is_unspaced(c) || matches!(c, '\u{2500}'..='\u{2bff}' | '\u{1f300}'..='\u{1faff}') {
+        if is_unspaced(c) || !is_word_char(c) {
             return false;
         }
         let (mut vanishes, mut changes, mut relevant) = (true, false, false);
@@ -63,16 +77,29 @@ impl Needles {
     }
 }
 
-fn next_lead_byte(bytes: &[u8], from: usize) -> Option<usize> {
-    const BLOCK: usize = 64;
-    let is_lead = |byte: &u8| *byte >= 0xc2;
-    let rest = bytes.get(from..)?;
-    // Non-ASCII characters come in runs, so look close by before skipping whole blocks.
-    if let Some(at) = rest.iter().take(8).position(is_lead) {
-        return Some(from + at);
+fn first_non_ascii(bytes: &[u8]) -> Option<char> {
+    let width = bytes.first()?.leading_ones() as usize;
+    if width < 2 { None } else { str::from_utf8(bytes.get(..width)?).ok()?.chars().next() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::fold::fold;
+
+    #[test]
+    fn every_letter_is_found_by_its_folded_form() {
+        for c in ('\0'..='\u{2ffff}').filter(|&c| is_word_char(c)) {
+            let (text, needle) = (format!("--{c}"), fold(&c.to_string()));
+            assert_eq!(Needles::new([needle.as_str()]).next(text.as_bytes(), 0), Some(2), "{c:?}");
+        }
     }
-    let blocks = rest.as_chunks::<BLOCK>().0.iter();
-    let skipped =
-        BLOCK * blocks.take_while(|block| !is_lead(&block.iter().fold(0, |most, &byte| byte.max(most)))).count();
-    rest[skipped..].iter().position(is_lead).map(|at| from + skipped + at)
+
+    #[test]
+    fn a_needle_is_found_at_every_distance_from_a_block_border() {
+        let needles = Needles::new(["quill"]);
+        for lead in 0..100 {
+            assert_eq!(needles.next(format!("{}QUILL", "q".repeat(lead)).as_bytes(), 0), Some(lead));
+        }
+    }
 }

@@ -56,7 +56,7 @@ impl Query {
         };
         let terms = terms_of(text);
         let needles = (!terms.is_empty()).then(|| Needles::new(terms.iter().map(|term| root(&term.text))));
-        Ok(Self { phrase: phrase_pattern(unwrapped)?, needles: needles.transpose()?, terms, quoted })
+        Ok(Self { phrase: phrase_pattern(unwrapped)?, needles, terms, quoted })
     }
 
     pub fn terms(&self) -> &[Term] {

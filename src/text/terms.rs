@@ -31,11 +31,13 @@ pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The run of letters and digits that holds byte `at`.
 pub fn word_around(text: &str, at: usize) -> Range<usize> {
-    text[..at].trim_end_matches(is_word_char).len()..word_end(text, at)
+    let ascii = text.as_bytes()[..at].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    text[..at - ascii].trim_end_matches(is_word_char).len()..word_end(text, at)
 }
 
 fn word_end(text: &str, from: usize) -> usize {
-    text.len() - text[from..].trim_start_matches(is_word_char).len()
+    let ascii = text.as_bytes()[from..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    text.len() - text[from + ascii..].trim_start_matches(is_word_char).len()
 }
 
 /// Emits the tokens of one of [`words`], as byte ranges within it, in order of their start.

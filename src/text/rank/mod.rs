@@ -103,9 +103,8 @@ impl Matcher {
         let Self { query, known_words, found } = self;
         found.clear();
         let Some(needles) = &query.needles else { return };
-        let bytes = text.as_bytes();
-        let (mut literal, mut disguised) = (needles.next_literal(bytes, 0), needles.next_disguised(bytes, 0));
-        while let Some(at) = literal.into_iter().chain(disguised).min() {
+        let mut from = 0;
+        while let Some(at) = needles.next(text.as_bytes(), from) {
             let range = word_around(text, at);
             let word = &text[range.clone()];
             let mut record = |within: &[Occurrence]| {
@@ -123,13 +122,7 @@ impl Matcher {
                     known_words.insert(word.into(), within.into());
                 }
             }
-            let resume = range.end.max(at + 1);
-            if literal.is_some_and(|next| next < resume) {
-                literal = needles.next_literal(bytes, resume);
-            }
-            if disguised.is_some_and(|next| next < resume) {
-                disguised = needles.next_disguised(bytes, resume);
-            }
+            from = range.end.max(at + 1);
         }
     }
 

@@ -1,0 +1,146 @@
+//! Skips, 32 bytes at a time, the text in which none of a few short patterns can start.
+//!
+//! Each pattern belongs to one of eight buckets. A table lookup on half a byte gives the buckets that
+//! the byte fits, and a position is suspect if some bucket fits four bytes in a row. The low half of
+//! a letter is the same in both cases, so one pattern covers every spelling. (This is the idea of the
+//! Teddy algorithm. The regex crate's version cannot share its pass with other work, and the separate
+//! passes took three times as long.)
+
+pub const WIDTH: usize = 4;
+const BLOCK: usize = 32;
+type Window = [u8; BLOCK + WIDTH];
+
+#[derive(Clone, Debug, Default)]
+pub struct Sieve {
+    /// For each position, the buckets that a byte's low half fits.
+    low: [[u8; 16]; WIDTH],
+    /// The same for the first byte's high half.
+    first_high: [u8; 16],
+}
+
+impl Sieve {
+    /// Makes suspect every position that holds one of `first`, followed by the start of `rest`.
+    pub fn add(&mut self, bucket: usize, first: impl IntoIterator<Item = u8>, rest: &[u8]) {
+        let bit = 1 << bucket;
+        for byte in first {
+            self.low[0][usize::from(byte & 15)] |= bit;
+            self.first_high[usize::from(byte >> 4)] |= bit;
+        }
+        for (index, table) in self.low[1..].iter_mut().enumerate() {
+            match rest.get(index) {
+                Some(byte) => table[usize::from(byte & 15)] |= bit,
+                None => table.iter_mut().for_each(|buckets| *buckets |= bit),
+            }
+        }
+    }
+
+    /// The first suspect position at or after `from` that `confirms` accepts.
+    pub fn find(&self, bytes: &[u8], from: usize, confirms: impl Fn(&[u8]) -> bool) -> Option<usize> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has just been found to support AVX2.
+            return unsafe { self.find_avx2(bytes, from, confirms) };
+        }
+        #[cfg(target_arch = "aarch64")]
+        return search(bytes, from, confirms, |window| self.suspects_neon(window));
+        #[cfg(not(target_arch = "aarch64"))]
+        search(bytes, from, confirms, |window| self.suspects_portable(window))
+    }
+
+    #[cfg(any(test, not(target_arch = "aarch64")))]
+    fn suspects_portable(&self, window: &Window) -> u32 {
+        (0..BLOCK).fold(0, |suspects, at| {
+            let low = |index: usize| self.low[index][usize::from(window[at + index] & 15)];
+            let buckets = self.first_high[usize::from(window[at] >> 4)] & low(0) & low(1) & low(2) & low(3);
+            suspects | u32::from(buckets != 0) << at
+        })
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn find_avx2(&self, bytes: &[u8], from: usize, confirms: impl Fn(&[u8]) -> bool) -> Option<usize> {
+        use std::arch::x86_64::*;
+        // SAFETY: a table has the 16 bytes that the load reads.
+        let table = |table: &[u8; 16]| _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(table.as_ptr().cast()) });
+        let (low, first_high) = (self.low.each_ref().map(table), table(&self.first_high));
+        search(bytes, from, confirms, |window| {
+            // SAFETY: the slice has the 32 bytes that the load reads.
+            let load = |index: usize| unsafe { _mm256_loadu_si256(window[index..index + BLOCK].as_ptr().cast()) };
+            let look_up = |table, bytes| _mm256_shuffle_epi8(table, _mm256_and_si256(bytes, _mm256_set1_epi8(15)));
+            let mut buckets = look_up(first_high, _mm256_srli_epi16(load(0), 4));
+            for (index, table) in low.into_iter().enumerate() {
+                buckets = _mm256_and_si256(buckets, look_up(table, load(index)));
+            }
+            !_mm256_movemask_epi8(_mm256_cmpeq_epi8(buckets, _mm256_setzero_si256())) as u32
+        })
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    fn suspects_neon(&self, window: &Window) -> u32 {
+        use std::arch::aarch64::*;
+        const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128];
+        // SAFETY: every aarch64 target has NEON, and each load reads a slice of 16 bytes.
+        let half = |start: usize| unsafe {
+            let load = |bytes: &[u8]| vld1q_u8(bytes[..16].as_ptr());
+            let mut buckets = vqtbl1q_u8(load(&self.first_high), vshrq_n_u8(load(&window[start..]), 4));
+            for (index, table) in self.low.iter().enumerate() {
+                let halves = vandq_u8(load(&window[start + index..]), vdupq_n_u8(15));
+                buckets = vandq_u8(buckets, vqtbl1q_u8(load(table), halves));
+            }
+            let bits = vandq_u8(vtstq_u8(buckets, buckets), load(&BITS));
+            u32::from(vaddv_u8(vget_low_u8(bits))) | u32::from(vaddv_u8(vget_high_u8(bits))) << 8
+        };
+        half(0) | half(16) << 16
+    }
+}
+
+#[inline(always)]
+fn search(
+    bytes: &[u8],
+    from: usize,
+    confirms: impl Fn(&[u8]) -> bool,
+    suspects: impl Fn(&Window) -> u32,
+) -> Option<usize> {
+    let mut rest = bytes.get(from..)?;
+    let mut padded: Window = [0; BLOCK + WIDTH];
+    while !rest.is_empty() {
+        let window = rest.first_chunk().unwrap_or_else(|| {
+            padded[..rest.len()].copy_from_slice(rest);
+            &padded
+        });
+        let mut bits = suspects(window);
+        while bits != 0 {
+            let at = bits.trailing_zeros() as usize;
+            if at < rest.len() && confirms(&rest[at..]) {
+                return Some(bytes.len() - rest.len() + at);
+            }
+            bits &= bits - 1;
+        }
+        rest = rest.get(BLOCK..)?;
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(512))]
+
+        #[test]
+        fn the_vector_and_portable_paths_find_what_a_plain_search_finds(
+            text in "[abq한]{0,90}", pattern in "[abq한]{1,5}", from in 0..40usize,
+        ) {
+            let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
+            let mut sieve = Sieve::default();
+            sieve.add(3, [pattern[0]], &pattern[1..]);
+            let confirms = |rest: &[u8]| rest.starts_with(pattern);
+            let expected = (from..text.len()).find(|&at| confirms(&text[at..]));
+            prop_assert_eq!(sieve.find(text, from, confirms), expected);
+            prop_assert_eq!(search(text, from, confirms, |window| sieve.suspects_portable(window)), expected);
+        }
+    }
+}

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compact, getHistory } from "../lib/index.cjs";
@@ -45,6 +45,15 @@ describe.each(VERSIONS)("pi %s", (version) => {
     expect(results[0]).toMatch(/^source\/billing\/invoices\.ts:1: charge\(0\);\n {2}2: charge\(1\);\n/);
     expect(results[0]).toMatch(/history_get stow\d+\]\n\n\[50 matches limit reached.*\]$/);
   });
+});
+
+test("a codemode script gets its call's output whole", async () => {
+  const code = `const result = await tools.bash({ command: "yes 'the same line again' | head -200" });
+    return JSON.stringify(result).split("the same line again").length - 1;`;
+  const box = sandbox();
+  const run = await box.run({ args: ["--tools", "bash,codemode"], steps: [{ tool: "codemode", args: { code } }] });
+  expect(run.results[0]).toMatch(/\b200\b/);
+  expect(existsSync(join(box.agentDir, "stow/store"))).toBe(false);
 });
 
 describe("compact, for Node scripts", () => {

@@ -46,10 +46,9 @@ fn parse<'a>(sheet: &Sheet<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         parts.push(part(clip(line, NOTE_CHARS).into()));
     }
     parts.push(Part::Headline(sheet.line(at).into()));
-    let (mut owner, mut end) = (at, at + 1);
+    let (mut owner, mut end, mut is_ours) = (at, at + 1, !is_in_system_header(location));
     loop {
         let (line, next) = (sheet.line(end), past_preamble(end));
-        let is_ours = !is_in_system_header(sheet.line(owner));
         let is_caret = |line: &str| pattern!(r"^ *\|? *[~ ]*\^[~^ ]*$", r"^ +\|[ |~]*$").is_match(line);
         if is_caret(line) {
         } else if pattern!(r"^ *(?:\d+|\+\+\+)? +\|").is_match(line)
@@ -59,10 +58,10 @@ fn parse<'a>(sheet: &Sheet<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         } else if pattern!(r"^\S+:\d+(?::\d+)?: note: ").is_match(sheet.line(next)) {
             (owner, end) = (next, next);
             let note = sheet.line(next);
+            // An indented note explains the one before it, wherever it points.
+            is_ours = !is_in_system_header(note) && (is_ours || !note.contains(": note:  "));
             // A library's note on what it expected helps; its list of candidates does not.
-            if !is_in_system_header(note)
-                || pattern!(r"note: (?:expected|declared here|.* is defined in)").is_match(note)
-            {
+            if is_ours || pattern!(r"note: (?:expected|declared here|.* is defined in)").is_match(note) {
                 parts.push(if is_error { Part::Note } else { Part::Advice }(clip(note, NOTE_CHARS).into()));
             }
         } else {

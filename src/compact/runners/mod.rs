@@ -24,6 +24,7 @@ mod vitest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pattern::{Pattern, has_any};
+use super::shape::shape_of;
 use super::sheet::{Sheet, indent_of, is_blank};
 
 static RUNNERS: &[&Runner] = &[
@@ -47,7 +48,7 @@ static RUNNERS: &[&Runner] = &[
     &vitest::RUNNER,
 ];
 
-/// Later failures keep their name, place, message and values, without quoted source.
+/// Later failures keep their name, place, message and values, and their source only if it is new.
 const FAILURES_IN_FULL: usize = 5;
 
 pub struct Runner {
@@ -140,12 +141,17 @@ impl<'a> Results<'a> {
         let (detailed, last, mut failures) = (self.detailed(), self.sheet.last_with_text(), 0);
         // A run that was cut short has no totals, and only its last line shows how far it got.
         let is_said = |at: usize| self.roles[at] == Role::Unknown && !is_blank(self.sheet.line(at));
+        let mut sources = FxHashSet::default();
         let end = if (last.saturating_sub(4)..last).any(is_said) { last + 1 } else { last };
         for (at, role) in self.roles.into_iter().enumerate().take(end) {
             match role {
                 Role::Failure(_) => failures += 1,
                 Role::Noise => self.sheet.drop(at),
-                Role::Source if failures > FAILURES_IN_FULL => self.sheet.drop(at),
+                Role::Source
+                    if !sources.insert(shape_of(self.sheet.line(at), |_| {})) && failures > FAILURES_IN_FULL =>
+                {
+                    self.sheet.drop(at)
+                }
                 Role::Mention(name) if detailed.contains(short_name(name)) => self.sheet.drop(at),
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{FAILURES_IN_FULL, Results, Role, Runner};
+use super::{FAILURES_IN_FULL, Results, Role, Runner, short_name};
 use crate::compact::pattern::{Pattern, pattern};
 
 pub static RUNNER: Runner = Runner {
@@ -19,7 +19,7 @@ pub static RUNNER: Runner = Runner {
         r"^E\s+Use -v to get more diff$",
         r"^-- Docs: https://docs\.pytest",
     ]),
-    failure: Pattern::any(&[r"^_+ (\S.*[^ _]) _+$"]),
+    failure: Pattern::any(&[r"^_+ (?:[A-Z]\w*\.)*(\S.*[^ _]) _+$"]),
     mention: Pattern::any(&[r"^\S+?::(.+) (?:FAILED|ERROR) +\[ *\d+%\]$"]),
     read: Some(read),
 };
@@ -41,7 +41,7 @@ fn read(results: &mut Results) {
         if !in_traceback {
             // The summary's ids are worth having for a rerun, until there are many.
             let name = pattern!(r"^FAILED \S+?::(.+?)(?: - .*)?$").group(line);
-            if names.len() > FAILURES_IN_FULL && name.is_some_and(|name| names.contains(&*name.replace("::", "."))) {
+            if names.len() > FAILURES_IN_FULL && name.is_some_and(|name| names.contains(short_name(name))) {
                 results.roles[at] = Role::Noise;
             }
         } else if line.starts_with("    ") || line.is_empty() {

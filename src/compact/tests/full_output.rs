@@ -42,15 +42,15 @@ fn only_pis_own_file_for_this_output_is_read() {
 #[test]
 fn a_file_read_in_pieces_keeps_its_counts_and_its_bytes() {
     let folder = tempfile::tempdir().unwrap();
-    let routine = format!("2026-03-02 08:00:00 INFO {}", "tick ".repeat(200));
+    let routine = format!("2026-03-02 08:00:00 INFO {}", "tick ".repeat(30));
     let log =
-        lines(17_000, |n| if n == 9_000 { "2026-03-02 08:00:00 ERROR stuck".into() } else { format!("{routine}{n}") });
+        lines(100_000, |n| if n == 9_000 { "2026-03-02 08:00:00 ERROR stuck".into() } else { format!("{routine}{n}") });
     let bytes = [b"\xff\n", log.as_bytes(), b"end\n"].concat();
     fs::write(pi_file(folder.path()), &bytes).unwrap();
     let (result, store) = follow(folder.path(), &pi_file(folder.path()), "end");
     let counts = result.text.lines().filter_map(|line| pattern::pattern!(r"\[\+(\d+) similar").group(line));
     let folded: usize = counts.map(|count| count.parse::<usize>().unwrap()).sum();
-    assert_eq!(folded + result.text.matches(&routine).count(), 16_999);
+    assert_eq!(folded + result.text.matches(&routine).count(), 99_999);
     assert_has(&result.text, &["ERROR stuck"]);
     assert!(store.get(result.handle.unwrap()).unwrap() == bytes);
 }

@@ -90,6 +90,17 @@ describe.skipIf(!existsSync(join(REAL, "rtk")))("the real rtk (.ci/run installs 
     expect(seen()).toEqual([command, command, `rtk ${command}`]);
   });
 
+  test("file contents that rtk passes on stay exact", async () => {
+    const { box, seen, launch } = repository();
+    const content = `${"\tx = 1  \n".repeat(500)}\x1b[31merror\r\n`;
+    box.write("cfg.py", content);
+    execFileSync("git", ["add", "cfg.py"], { cwd: box.cwd, env: box.env });
+    const commands = ["cat cfg.py", "cd . && head -2000 cfg.py", "git show :cfg.py"];
+    const { results } = await box.run({ ...launch, steps: commands.map((command) => bash(command)) });
+    expect(seen()).toEqual(commands.map(() => expect.stringMatching(/ rtk (read|git) /)));
+    expect(results).toEqual([content, content, content]);
+  });
+
   test("a codemode script's call is left alone", async () => {
     const { box, seen, launch } = repository();
     const steps = [{ tool: "codemode", args: { code: 'return await tools.bash({ command: "git status" })' } }];
@@ -138,6 +149,19 @@ describe.skipIf(process.platform === "win32")("a stand-in for rtk", () => {
     const run = await box.run({ version, env, steps: [bash("touch made")] });
     expect(run.results).toEqual(["Use the write tool."]);
     expect(existsSync(join(box.cwd, "made"))).toBe(false);
+  });
+
+  test("has its output left unparsed, whether we or the model called it", async () => {
+    const box = sandbox({ mode: "rewrite" });
+    const passes = Array.from({ length: 40 }, (_, n) => `test cart::case_${n} ... ok\n`).join("");
+    const report = `running 40 tests\n${passes}\ntest result: ok. 40 passed; 0 failed; 0 ignored\n`;
+    box.write("report", report);
+    script(box, "check", "cat report");
+    const body = '[ "$1" = rewrite ] || exec cat report\n[ "$3" = "cargo test" ] && echo rtk cargo test';
+    const steps = [bash("cargo test"), bash("cd . && rtk cargo test"), bash("./check")];
+    const [rewritten, typed, direct] = (await box.run({ env: pathWith(fakeRtk(box, body)), steps })).results;
+    expect([rewritten, typed]).toEqual([report, report]);
+    expect(direct).not.toContain("case_20");
   });
 
   test("gets the command as one argument, and an odd folder name stays text", async () => {

@@ -9,7 +9,6 @@ const rewriter = lazy(() => import("./rewriter.ts"));
 const windows = lazy(() => import("./windows.ts"));
 
 const RAW = /^\s*(?:export\s+)?(?:\w+=\S*\s+)*PI_STOW_RAW=(?:1|"1"|'1')[\s;&]/;
-const RUNS_RTK = /(?:^|[;&|(\n])[ \t]*(?:\w+=[^\s;&|(]*[ \t]+)*rtk[ \t]+(?!bypass|proxy|run\b)\w/;
 
 function isProgram(path: string): boolean {
   try {
@@ -63,10 +62,7 @@ export function registerRtk(runtime: Runtime): Rtk {
     }
   });
 
-  // The model or another extension can call rtk too, and that output is as filtered as after our rewrite.
-  pi.on("tool_result", ({ toolName, toolCallId, input }) => {
-    if (toolName === "bash" && RUNS_RTK.test(String(input.command))) rewrittenCalls.add(toolCallId);
-  });
+  // A call that a later hook blocks has no result to compact.
   pi.on("tool_execution_end", ({ toolCallId }) => void rewrittenCalls.delete(toolCallId));
 
   return {

@@ -153,7 +153,12 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
     };
     Some(match program {
         _ if is_among(SILENT, program) => return None,
-        _ if is_among("rtk", program) => Kind::Filtered,
+        // rtk passes files on as they are, and `rtk read` is its name for `cat`.
+        _ if is_among("rtk", program) => {
+            let wrapped = (depth < DEEPEST_NESTING).then(|| of_words(arguments, depth + 1)).flatten();
+            let is_data = arguments.first() == Some(&"read") || wrapped.is_some_and(Kind::is_data);
+            if is_data { Kind::Data } else { Kind::Filtered }
+        }
         _ if is_among(PAGERS, program) => Kind::File,
         _ if is_among("sed", program) && arguments.iter().any(|word| word.starts_with("-i")) => return None,
         _ if is_among(EDITORS, program) || is_among(PRINTERS, program) || asks_for_data(arguments) => Kind::Data,

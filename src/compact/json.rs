@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::limit::clip;
 use super::outliers::Column;
-use super::pattern::{ALARM, pattern};
+use super::pattern::{ALARM, has_any, pattern};
 use crate::text::cut::char_count;
 
 /// Each level is parsed on its own, so this bounds both the time and the stack.
@@ -50,6 +50,9 @@ pub fn is_json(text: &str) -> bool {
 
 /// Summarises the document in `text`. What comes before and after it, such as HTTP headers, stays.
 pub fn summarize(text: &str, budget: usize) -> Option<String> {
+    if !text.starts_with(['[', '{']) && !has_any(text, &["\n[", "\n{"]) {
+        return None;
+    }
     let (start, values, end) = pattern!(r"(?m)^[\[{]").find_iter(text).take(5).find_map(|opening| {
         let mut stream = serde_json::Deserializer::from_str(&text[opening.start()..]).into_iter::<&RawValue>();
         let values: Vec<&str> = stream.by_ref().map_while(Result::ok).map(RawValue::get).collect();

@@ -113,11 +113,13 @@ fn tally<'a>(
         let hash = shape_of(line, |word| words.push(word));
         let hash =
             sheet.lines[at + 1..end].iter().fold(hash, |hash, line| hash.rotate_left(7) ^ shape_of(line, |_| {}));
-        if known.len() < MOST_SHAPES && !known.contains_key(&hash) {
-            known.insert(hash, is_wanted(line).then_some(shapes.len()));
-            shapes.extend(known[&hash].map(|_| Shape::new(line, words.len())));
+        let mut index = known.get(&hash).copied();
+        if index.is_none() && known.len() < MOST_SHAPES {
+            let new = is_wanted(line).then_some(shapes.len());
+            shapes.extend(new.map(|_| Shape::new(line, words.len())));
+            index = Some(*known.entry(hash).or_insert(new));
         }
-        if let Some(shape) = known.get(&hash).copied().flatten().map(|index| &mut shapes[index]) {
+        if let Some(shape) = index.flatten().map(|index| &mut shapes[index]) {
             for (column, word) in shape.columns.iter_mut().zip(words.iter().skip(shape.first_column)) {
                 column.add(word, shape.records.len(), weight);
             }

@@ -45,7 +45,7 @@ impl<'a> Column<'a> {
         if self.has_non_numbers {
             return;
         }
-        let Ok(number) = value.trim_end_matches(['m', 's', 'k', 'K', 'M', 'B']).parse::<f64>() else {
+        let Some(number) = number_in(value) else {
             self.has_non_numbers = true;
             return;
         };
@@ -80,4 +80,10 @@ impl<'a> Column<'a> {
         }
         rows
     }
+}
+
+/// A number with an optional unit. Most are small integers, which parse several times faster.
+fn number_in(value: &str) -> Option<f64> {
+    let digits = &value[..=value.bytes().rposition(|byte| !b"mskKMB".contains(&byte))?];
+    digits.parse::<u32>().map(f64::from).or_else(|_| digits.parse()).ok()
 }

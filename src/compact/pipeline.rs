@@ -9,6 +9,9 @@ use super::{Saving, Settings, chatter, frames, git, json, limit, logs, repeats, 
 use crate::text::cut::{char_count, head};
 use crate::{Cancel, Result};
 
+/// More lines than this in one piece are a runaway loop, and looking for formats would take seconds.
+const MOST_PARSED_LINES: usize = 800_000;
+
 /// Returns `None` if it has nothing to change.
 type Stage<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -96,8 +99,13 @@ impl Pipeline<'_> {
         if output.has("json") {
             return Ok(());
         }
-        let stages: [(&str, bool, Stage); 9] = [
-            ("logs", settings.fold_logs, &logs::fold),
+        // A commit's message may quote any tool, and is not that tool's output.
+        let is_history = git::is_history(&output.text);
+        self.stage(output, "logs", settings.fold_logs && !is_history, around_diffs(logs::fold))?;
+        if memchr::memchr_iter(b'\n', output.text.as_bytes()).count() > MOST_PARSED_LINES {
+            return self.stage(output, "repeats", settings.fold_repeated_lines, repeats::fold);
+        }
+        let stages: [(&str, bool, Stage); 8] = [
             ("build", settings.filter_build_output, &chatter::drop_progress),
             ("build", settings.filter_build_output, &|text| diagnostics::fold(text, Origin::Compiler)),
             ("lint", settings.aggregate_linter_output, &|text| diagnostics::fold(text, Origin::Linter)),
@@ -107,8 +115,6 @@ impl Pipeline<'_> {
             ("search", settings.group_search_output, &|text| search::fold_listings(text, budget)),
             ("repeats", settings.fold_repeated_lines, &repeats::fold),
         ];
-        // A commit's message may quote any tool, and is not that tool's output.
-        let is_history = git::is_history(&output.text);
         for (name, is_on, stage) in stages {
             self.stage(output, name, is_on && !is_history, around_diffs(stage))?;
         }

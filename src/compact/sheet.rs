@@ -15,7 +15,9 @@ pub struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str) -> Self {
-        let lines: Vec<&str> = text.split('\n').collect();
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+        let lines: Vec<&str> = ends.map(|end| &text[std::mem::replace(&mut start, end + 1)..end]).collect();
         Self { edits: lines.iter().map(|_| Edit::Keep).collect(), lines }
     }
 

@@ -13,8 +13,14 @@ use crate::text::cut::{char_count, head, tail};
 const GAP_CHARS: usize = 30;
 const LINES_BEFORE_ERROR: usize = 2;
 const LINES_AFTER_ERROR: usize = 6;
+const LINES_OF_A_FAILURE: usize = 16;
 /// An error line is clipped to this, so that one cannot crowd out the others.
 const ERROR_LINE_CHARS: usize = 400;
+
+static FAILED_TEST: Pattern = Pattern::any(&[
+    r"^_{2,} \S.* _{2,}$|^---- .+ stdout ----$|^ {2,8}\d+\) \S|^\d+\) \S+::",
+    r"^\s*(?:● |✖ |not ok \d|--- FAIL: |\(fail\) |FAIL  \S|Failed \S+ \[)|^(?:FAIL|ERROR): \S+ \(",
+]);
 
 static REPORTED_ERROR: Pattern = Pattern::any(&[
     r"(?:^\s*|: |\] )(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: |(?:Error|Exception): |^Traceback |panicked at |^not ok ",
@@ -42,13 +48,18 @@ pub fn enforce(text: &str, budget: usize, subject: Subject) -> Option<String> {
 
     view.extend((0..count).rev(), budget / 5);
     view.extend(0..count, budget / 6);
-    let Notable { first_errors, repeated_errors, changes, rare } = Notable::among(&view.lines, subject);
+    let Notable { failed_tests, first_errors, repeated_errors, changes, warnings, rare } =
+        Notable::among(&view.lines, subject);
+    view.pick(failed_tests.iter().take(3).flat_map(|&at| at..count.min(at + LINES_OF_A_FAILURE)), budget / 8);
+    view.pick(failed_tests.iter().copied(), budget * 2 / 5);
     view.pick(first_errors.iter().copied(), budget / 3);
     let context =
         |&at: &usize| (at..count.min(at + 1 + LINES_AFTER_ERROR)).chain(at.saturating_sub(LINES_BEFORE_ERROR)..at);
     view.pick(first_errors.iter().take(5).flat_map(context), budget / 6);
     view.pick(changes.into_iter(), budget / 6);
     view.pick(first_errors.iter().chain(&repeated_errors).copied(), budget / 3);
+    view.pick(failed_tests.into_iter(), budget);
+    view.pick(warnings.into_iter(), budget / 8);
     view.pick(rare.into_iter(), budget / 6);
     view.pick(first_errors.iter().flat_map(context), budget / 4);
     view.extend(0..count, budget.saturating_sub(view.spent) / 2);
@@ -59,11 +70,15 @@ pub fn enforce(text: &str, budget: usize, subject: Subject) -> Option<String> {
 /// Line numbers, by why they matter.
 #[derive(Default)]
 struct Notable {
+    /// The headings that name them.
+    failed_tests: Vec<usize>,
     /// The first error of each shape, the strongest wording first.
     first_errors: Vec<usize>,
     repeated_errors: Vec<usize>,
     /// Both sides of a failed comparison.
     changes: Vec<usize>,
+    /// The first of each shape.
+    warnings: Vec<usize>,
     /// Lines of a shape of their own, in an output where that is unusual.
     rare: Vec<usize>,
 }
@@ -76,10 +91,14 @@ impl Notable {
         for (at, line) in lines.iter().enumerate() {
             let (count, _) = counts.entry(shape_of(line, |_| {})).or_insert((0, at));
             *count += 1;
-            if alarm.is_match(line) {
+            if subject == Subject::Report && FAILED_TEST.is_match(line) {
+                notable.failed_tests.push(at);
+            } else if alarm.is_match(line) {
                 if *count == 1 { &mut notable.first_errors } else { &mut notable.repeated_errors }.push(at);
             } else if !notable.first_errors.is_empty() && change.is_match(line) {
                 notable.changes.push(at);
+            } else if *count == 1 && pattern!(r"\bWARN(?:ING)?\b|(?i-u:warning): ").is_match(line) {
+                notable.warnings.push(at);
             }
         }
         notable.first_errors.sort_by_cached_key(|&at| !REPORTED_ERROR.is_match(lines[at]));

@@ -11,6 +11,7 @@ use crate::{Cancel, Result};
 
 /// More lines than this in one piece are a runaway loop, and looking for formats would take seconds.
 const MOST_PARSED_LINES: usize = 800_000;
+const REPORT_SAMPLE_CHARS: usize = 100_000;
 
 /// Returns `None` if it has nothing to change.
 type Stage<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -68,6 +69,9 @@ impl Pipeline<'_> {
                 self.stage(&mut output, "search", settings.group_search_output, list)?;
             }
             _ if is_log => self.stage(&mut output, "logs", true, logs::fold)?,
+            Kind::File if is_oversized && self.is_saved_report(text) => {
+                return Pipeline { kind: Kind::Report, ..*self }.run(text, true);
+            }
             _ => self.fit_data(&mut output, is_oversized)?,
         }
         let subject = match self.kind {
@@ -77,6 +81,15 @@ impl Pipeline<'_> {
         };
         self.stage(&mut output, "limit", is_oversized, |text| limit::enforce(text, self.budget, subject))?;
         Ok(output)
+    }
+
+    /// Whether a file is mostly a test run's or a build's noise. Too long to show, it is best read as one.
+    fn is_saved_report(&self, text: &str) -> bool {
+        let sample = terminal::without_colour(head(text, REPORT_SAMPLE_CHARS));
+        let halves = |stage: Stage| stage(&sample).is_some_and(|rest| rest.len() < sample.len() / 2);
+        (self.settings.aggregate_test_output && halves(&runners::fold))
+            || (self.settings.filter_build_output
+                && (halves(&chatter::drop_progress) || halves(&|text| diagnostics::fold(text, Origin::Compiler))))
     }
 
     fn clean(&self, output: &mut Reduced) -> Result<()> {

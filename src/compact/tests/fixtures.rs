@@ -127,3 +127,10 @@ fn formats_are_recognised_with_windows_line_ends() {
     assert_facts(&case, &text);
     assert!(text.len() < 2_500, "{text}");
 }
+
+#[test]
+fn a_saved_run_that_is_too_long_to_show_is_read_as_a_report() {
+    for case in [case("test-pytest-v-3fail"), case("build-make-k-huge-early-error")] {
+        assert_eq!(run("cat run.txt", &case.output), run(&case.command, &case.output));
+    }
+}

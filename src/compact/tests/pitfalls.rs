@@ -208,3 +208,17 @@ fn wrong_settings_are_named() {
     assert_has(&error(serde_json::json!({ "foldLogs": "yes" })), &["settings.foldLogs", "boolean"]);
     assert_has(&error(serde_json::json!({ "truncate": { "maxChars": 5 } })), &["maxChars", "1000 to 200000"]);
 }
+
+#[test]
+fn failures_past_the_limit_keep_every_name_and_the_first_details() {
+    let failure = |n| {
+        format!(
+            "---- cart::{} stdout ----\n{}  left: {n}01\n",
+            word(n),
+            lines(8, |k| format!("saw {} there", word(n * 8 + k)))
+        )
+    };
+    let text = run("cargo test", &format!("{}test result: FAILED. 0 passed; 120 failed\n", lines(120, failure)));
+    (0..120).for_each(|n| assert_has(&text, &[&format!("cart::{} ", word(n))]));
+    assert_has(&text, &["left: 201", "120 failed", "lines cut]"]);
+}

@@ -7,6 +7,7 @@ import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
 import { registerStats } from "./stats/index.ts";
 import { Toolbox } from "./toolbox.ts";
+import { registerWeb } from "./web/index.ts";
 
 export default function piStow(pi: ExtensionAPI): void {
   const runtime = new Runtime(pi);
@@ -24,7 +25,7 @@ export default function piStow(pi: ExtensionAPI): void {
   registerCompaction(runtime);
   registerReads(runtime);
 
-  // web
+  registerWeb(runtime, toolbox);
 
   // pruning
 

@@ -31,3 +31,13 @@ exports.redact = (text) => loadAddon().redact(text);
 /** @type {Api["compact"]} */
 exports.compact = async ({ signal, store = { dir: stowPaths().store }, ...request }) =>
   abortable(signal, (cancellation) => loadAddon().compact({ ...request, store: store || undefined }, cancellation));
+
+/** @type {Api["extractPage"]} */
+exports.extractPage = async (body, { signal, ...origin } = {}) =>
+  abortable(signal, (cancellation) => loadAddon().extractPage(body, origin, cancellation));
+
+/** @type {Api["brief"]} */
+exports.brief = async (sources, { signal, ...options } = {}) => {
+  const list = [sources].flat().map((source) => (typeof source === "string" ? { text: source } : source));
+  return abortable(signal, (cancellation) => loadAddon().brief(list, options, cancellation));
+};

@@ -36,3 +36,24 @@ export interface CompactOptions extends Omit<native.CompactRequest, "store"> {
 
 /** Compacts a command's output. `getHistory` returns the original by its `handle`. */
 export declare function compact(options: CompactOptions): Promise<CompactResult>;
+
+export type ExtractedPage = native.ExtractedPage;
+export type WebSource = native.WebSource;
+
+/**
+ * Turns HTML into Markdown and passes other text through. Give bytes to have the charset detected.
+ * Rejects, with the cause, a PDF, an image, a script-only page or one over 10 MB.
+ */
+export declare function extractPage(
+  body: string | Uint8Array,
+  options?: native.PageOrigin & { signal?: AbortSignal },
+): Promise<ExtractedPage>;
+
+/**
+ * The passages that bear on the question, under their headings and `[S#]` labels. A source is
+ * Markdown or the result of {@link extractPage}. Calls no model and stores nothing.
+ */
+export declare function brief(
+  sources: string | WebSource | (string | WebSource)[],
+  options?: native.BriefOptions & { signal?: AbortSignal },
+): Promise<string>;

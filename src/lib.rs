@@ -9,6 +9,7 @@ pub mod history;
 pub mod session;
 pub mod store;
 pub mod text;
+pub mod web;
 
 #[cfg(test)]
 mod testing;

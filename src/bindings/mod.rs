@@ -7,3 +7,4 @@ pub mod history;
 pub mod read;
 pub mod store;
 pub mod text;
+pub mod web;

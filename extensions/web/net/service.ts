@@ -1,0 +1,83 @@
+// Calls to Exa and Context7. Their URLs come from the user's settings, so the address guard does not apply.
+import type { IncomingHttpHeaders } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { causeOf, type Retrieval } from "../call.ts";
+import { withoutKeys } from "../keys.ts";
+import { withDeadline } from "./deadline.ts";
+import { readBody, send, TooLarge } from "./http.ts";
+import { proxyFor } from "./proxy.ts";
+
+const ATTEMPTS = 3;
+const FIRST_BACKOFF_MS = 500;
+/** A longer wait is a spent quota, which the model should hear of at once. */
+const MAX_WAIT_MS = 10_000;
+const DEADLINE_MS = 45_000;
+const MAX_REPLY_MEGABYTES = 40;
+const PASSING_STATUSES = [202, 429, 500, 502, 503, 504];
+
+export interface ServiceRequest {
+  service: string;
+  url: URL;
+  headers: Record<string, string>;
+  json?: object;
+}
+
+export interface ServiceReply {
+  status: number;
+  text: string;
+  /** How long the service asked us to wait. */
+  waitMs: number | undefined;
+}
+
+export type Json = Record<string, unknown>;
+
+export const objectOf = (value: unknown): Json => (typeof value === "object" && value ? (value as Json) : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
+
+export function parseJson(text: string): Json | undefined {
+  try {
+    return objectOf(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+export const endpoint = (base: string, path: string): URL => new URL(base.replace(/\/+$/, "") + path);
+
+export const waitAdvice = ({ waitMs }: ServiceReply): string =>
+  waitMs ? ` Try again in ${Math.ceil(waitMs / 1000)} s.` : "";
+
+function waitOf(headers: IncomingHttpHeaders, status: number): number | undefined {
+  const after = headers["retry-after"];
+  const reset = status === 429 ? Number(headers["ratelimit-reset"]) * 1000 : Number.NaN;
+  const ms = after && /^[\d.]+$/.test(after) ? Number(after) * 1000 : (after ? Date.parse(after) : reset) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+async function attempt({ url, headers, json }: ServiceRequest, signal: AbortSignal): Promise<ServiceReply> {
+  const body = json && JSON.stringify(json);
+  const sent = { accept: "application/json", ...(json && { "content-type": "application/json" }), ...headers };
+  const response = await send(url, { signal, headers: sent, body, proxy: proxyFor(url) });
+  const status = response.statusCode ?? 0;
+  const text = (await readBody(response, MAX_REPLY_MEGABYTES)).toString();
+  return { status, text, waitMs: waitOf(response.headers, status) };
+}
+
+/** Retries what may pass, and returns the last reply whatever its status. Never follows a redirect with a key. */
+export function callService({ keys, signal: outer }: Retrieval, request: ServiceRequest): Promise<ServiceReply> {
+  return withDeadline(outer, DEADLINE_MS, `a call to ${request.service}`, async (signal) => {
+    for (let tries = 1; ; tries++) {
+      let waitMs = FIRST_BACKOFF_MS * 2 ** (tries - 1);
+      try {
+        const reply = await attempt(request, signal);
+        waitMs = reply.waitMs ?? waitMs;
+        const isFinal = tries === ATTEMPTS || waitMs > MAX_WAIT_MS || !PASSING_STATUSES.includes(reply.status);
+        if (isFinal) return { ...reply, text: withoutKeys(reply.text, keys) };
+      } catch (error) {
+        if (tries === ATTEMPTS || error instanceof TooLarge) throw new Error(`${request.service}: ${causeOf(error)}`);
+      }
+      await sleep(waitMs, undefined, { signal });
+    }
+  });
+}

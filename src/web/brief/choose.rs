@@ -1,0 +1,102 @@
+//! Fills a budget with the best passages.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Budget, render};
+use crate::web::passages::{Document, Kind};
+
+/// A passage with less than this part of the best score is padding.
+const MIN_RELATIVE_SCORE: f32 = 0.25;
+const SECTION_DECAY: f32 = 0.97;
+const MIN_SECTION_SHARE: f32 = 0.7;
+/// Of two passages that score alike, the shorter leaves room for another.
+const LENGTH_POWER: f32 = 0.1;
+const MAX_CANDIDATES: usize = 2_000;
+
+/// The passages taken from one document.
+pub struct Choice<'a> {
+    document: &'a Document<'a>,
+    budget: Budget,
+    taken: BTreeSet<usize>,
+    sections: FxHashSet<usize>,
+}
+
+impl<'a> Choice<'a> {
+    pub fn new(document: &'a Document<'a>, budget: Budget) -> Self {
+        Self { document, budget, taken: BTreeSet::new(), sections: FxHashSet::default() }
+    }
+
+    /// In the order of the text.
+    pub fn taken(&self) -> impl Iterator<Item = usize> {
+        self.taken.iter().copied()
+    }
+
+    pub fn take(&mut self, index: usize) {
+        self.taken.insert(index);
+        self.sections.insert(self.document.passages[index].section);
+    }
+
+    /// What taking a passage would add, with the heading, fence or table header that it needs.
+    pub fn cost_of(&self, index: usize) -> usize {
+        let (passage, budget) = (&self.document.passages[index], self.budget);
+        let heading = match self.sections.contains(&passage.section) {
+            true => 0,
+            false => budget.cost(&render::heading(self.document, passage.section, None)) + budget.markup(5),
+        };
+        let follows = index > 0 && self.taken.contains(&(index - 1));
+        let frame = match passage.kind {
+            Kind::Title => return heading,
+            Kind::Code { language } => budget.cost(language) + budget.markup(5),
+            Kind::Row { header: Some(header) } if !follows => {
+                budget.cost(&render::table_header(header)) + budget.markup(2)
+            }
+            _ => budget.markup(if follows { 1 } else { 2 }),
+        };
+        heading + frame + budget.cost(&render::body(self.document, passage))
+    }
+}
+
+pub fn best<'a>(documents: &[&'a Document<'a>], scores: &[Vec<f32>], budget: Budget, room: usize) -> Vec<Choice<'a>> {
+    let mut choices: Vec<Choice> = documents.iter().map(|document| Choice::new(document, budget)).collect();
+    let mut ranked: Vec<(f32, usize, usize)> = Vec::new();
+    for (source, scores) in scores.iter().enumerate() {
+        let scored = scores.iter().enumerate().filter(|&(_, &score)| score > 0.0);
+        ranked.extend(scored.map(|(index, &score)| (score, source, index)));
+    }
+    let by_score = |left: &(f32, usize, usize), right: &(f32, usize, usize)| right.0.total_cmp(&left.0);
+    ranked.sort_by(by_score);
+    // The best section may be the wrong one, so each further passage from it counts for less.
+    let mut shares = FxHashMap::default();
+    for (score, source, index) in ranked.iter_mut().take(MAX_CANDIDATES) {
+        let passage = &documents[*source].passages[*index];
+        let share = shares.entry((*source, passage.section)).or_insert(1.0f32);
+        *score *= *share / (passage.bytes.len().clamp(100, 1_000) as f32 / 250.0).powf(LENGTH_POWER);
+        *share = (*share * SECTION_DECAY).max(MIN_SECTION_SHARE);
+    }
+    let candidates = ranked.len().min(MAX_CANDIDATES);
+    ranked[..candidates].sort_by(by_score);
+    let floor = ranked.first().map_or(0.0, |best| best.0 * MIN_RELATIVE_SCORE);
+
+    // Every source gets a word in before any gets a second.
+    let mut heard = FxHashSet::default();
+    let leaders = ranked
+        .iter()
+        .filter(|&&(_, source, index)| documents[source].passages[index].kind != Kind::Title && heard.insert(source));
+    let others = ranked.iter().take(MAX_CANDIDATES).take_while(|candidate| candidate.0 >= floor);
+    let (mut left, mut seen) = (room, FxHashSet::default());
+    for &(_, source, index) in leaders.chain(others) {
+        let (document, choice) = (documents[source], &mut choices[source]);
+        let Some(rest) = left.checked_sub(choice.cost_of(index)) else { continue };
+        let passage = &document.passages[index];
+        let text = document.visible(passage);
+        // A short line such as "Default: none" says something new under each heading.
+        let place = if text.len() < 80 { (source, passage.section) } else { (0, 0) };
+        if seen.insert((place, text)) {
+            choice.take(index);
+            left = rest;
+        }
+    }
+    choices
+}

@@ -1,0 +1,117 @@
+//! Writes chosen passages under their headings. `@n` is a passage's offset in the stored text.
+
+use super::Budget;
+use super::choose::Choice;
+use crate::text::cut::{ELLIPSIS, char_count, head, one_line};
+use crate::web::markdown::{fence_for, without_links};
+use crate::web::passages::{Document, Kind, Passage, Section};
+
+const PARENT_TITLE_CHARS: usize = 60;
+const OUTLINE_TITLE_CHARS: usize = 70;
+const TABLE_HEADER_CHARS: usize = 160;
+
+/// A section's title, after its parent's unless that is the page's title or was just shown.
+pub fn heading(document: &Document, section: usize, previous: Option<usize>) -> String {
+    let Section { title, parent, .. } = &document.sections[section];
+    let was_shown = previous.is_some_and(|previous| previous == *parent);
+    if *parent == 0 || document.sections[*parent].level == 1 || was_shown {
+        return title.clone();
+    }
+    format!("{} > {title}", one_line(&document.sections[*parent].title, PARENT_TITLE_CHARS))
+}
+
+pub fn table_header(header: &str) -> String {
+    one_line(&without_links(header), TABLE_HEADER_CHARS)
+}
+
+/// A passage without the indentation of the lists around it.
+pub fn body(document: &Document, passage: &Passage) -> String {
+    let text = document.visible(passage);
+    let lines = text.split_inclusive('\n').map(|line| {
+        let spaces = line.len() - line.trim_start_matches(' ').len();
+        &line[spaces.min(passage.indent)..]
+    });
+    lines.collect()
+}
+
+pub fn passages(document: &Document, choice: &Choice) -> String {
+    let taken: Vec<usize> = choice.taken().collect();
+    let same_block = |&left: &usize, &right: &usize| {
+        right == left + 1 && document.passages[left].block == document.passages[right].block
+    };
+    let (mut lines, mut last): (Vec<String>, Option<usize>) = (Vec::new(), None);
+    let (mut byte, mut offset) = (0, 0);
+    for run in taken.chunk_by(same_block) {
+        let (index, end) = (run[0], run[run.len() - 1]);
+        let first = &document.passages[index];
+        let previous = last.map(|last| document.passages[last].section);
+        let follows = last.is_some_and(|last| last + 1 == index);
+        if previous != Some(first.section) {
+            (byte, offset) = (first.bytes.start, offset + char_count(&document.text[byte..first.bytes.start]));
+            match heading(document, first.section, previous) {
+                title if !title.is_empty() => lines.push(format!("## {title} @{offset}")),
+                _ if offset > 0 => lines.push(format!("@{offset}")),
+                _ => {}
+            }
+        } else if !follows && first.kind == Kind::Plain {
+            (byte, offset) = (first.bytes.start, offset + char_count(&document.text[byte..first.bytes.start]));
+            lines.push(format!("{ELLIPSIS} @{offset}"));
+        } else if !follows && last.is_some_and(|last| document.passages[last].kind != Kind::Title) {
+            lines.push(ELLIPSIS.into());
+        }
+
+        let text =
+            body(document, &Passage { bytes: first.bytes.start..document.passages[end].bytes.end, ..first.clone() });
+        let text = text.trim_start_matches('\n').trim_end();
+        match first.kind {
+            Kind::Title => {}
+            Kind::Code { language } => {
+                let continues = document.passages.get(end + 1).is_some_and(|next| next.block == first.block);
+                let [before, after] = [index > first.block, continues].map(|cut| if cut { "…\n" } else { "" });
+                let fence = fence_for(text, 3);
+                lines.push(format!("{fence}{language}\n{before}{text}\n{after}{fence}"));
+            }
+            Kind::Row { header: Some(header) } if !last.is_some_and(|last| in_table(document, last, header)) => {
+                lines.push(format!("{}\n{text}", table_header(header)));
+            }
+            _ => lines.push(text.to_owned()),
+        }
+        last = Some(end);
+    }
+    lines.join("\n")
+}
+
+fn in_table(document: &Document, index: usize, header: &str) -> bool {
+    let passage = &document.passages[index];
+    passage.kind == Kind::Row { header: Some(header) } || document.text[passage.bytes.clone()].trim() == header
+}
+
+/// For when not even one passage fits.
+pub fn start_of(text: &str, budget: Budget, room: usize) -> String {
+    let chars = if matches!(budget, Budget::Tokens(_)) { 2 * room } else { room };
+    let start = head(text, chars.saturating_sub(1));
+    if start.len() < text.len() { format!("{start}{ELLIPSIS}") } else { start.to_owned() }
+}
+
+/// As many headings as fit, outer levels first.
+pub fn outline(document: &Document, budget: Budget, room: usize) -> String {
+    let depth_of = |section: usize| document.lineage(section).count();
+    let line_of = |section: usize| {
+        let title = one_line(&document.sections[section].title, OUTLINE_TITLE_CHARS);
+        format!("\n{}- {title}", " ".repeat(depth_of(section) - 1))
+    };
+    let mut sections: Vec<usize> = (1..document.sections.len()).collect();
+    sections.sort_by_cached_key(|&section| depth_of(section));
+    let mut left = room.checked_sub(budget.markup(14));
+    let fitting = sections.iter().take_while(|&&section| {
+        left = left.and_then(|left| left.checked_sub(budget.cost(&line_of(section))));
+        left.is_some()
+    });
+    let mut shown: Vec<usize> = fitting.copied().collect();
+    shown.sort_unstable();
+    let more = match sections.len() - shown.len() {
+        0 => String::new(),
+        hidden => format!("\n({hidden} more headings)"),
+    };
+    format!("Outline:{}{more}", shown.into_iter().map(line_of).collect::<String>())
+}

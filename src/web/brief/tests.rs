@@ -1,0 +1,103 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{awkward_text, seeded};
+
+fn source(text: &str) -> Source {
+    Source { url: "https://a.test/".into(), text: text.into(), ..Source::default() }
+}
+
+/// `middle` between chapters that say nothing.
+fn manual(middle: &str) -> Source {
+    let chapters = |from: usize| -> String {
+        (from..from + 60)
+            .map(|n| {
+                format!("## Chapter {n}\n\nThe kiln has shelf {n}, and a swap of shelves may remove dust from it.\n\n")
+            })
+            .collect()
+    };
+    source(&format!("# Kiln\n\nA kiln fires clay.\n\n{}{middle}\n\n{}", chapters(0), chapters(60)))
+}
+
+fn ask(sources: &[Source], question: &str) -> String {
+    brief(sources, Some(question), Budget::Tokens(150), &Cancel::default()).unwrap()
+}
+
+#[test]
+fn a_short_text_is_given_whole() {
+    assert_eq!(
+        ask(&[source("See [this](https://b.test/).")], "glaze"),
+        "[S1] https://a.test/ (28 chars)\nSee [this](https://b.test/)."
+    );
+}
+
+#[test]
+fn a_listing_comes_with_the_words_that_introduce_it_and_its_offset() {
+    let page = manual("## Cooling\n\nTo vent the chamber:\n\n```sh\nkctl -x 9\n```");
+    let offset = page.text.find("To vent").unwrap();
+    let found = ask(&[page], "How do I vent the chamber?");
+    assert!(found.contains(&format!("## Cooling @{offset}\nTo vent the chamber:\n```sh\nkctl -x 9\n```")), "{found}");
+}
+
+#[test]
+fn a_row_comes_with_its_header() {
+    let rows: String = (0..80).map(|n| format!("| cone{n}x | {} |\n", 900 + n)).collect();
+    let found = ask(&[manual(&format!("| Cone | Degrees |\n|---|---|\n{rows}"))], "cone57x");
+    assert!(found.contains("| Cone | Degrees |\n") && found.contains("| cone57x | 957 |"), "{found}");
+}
+
+#[test]
+fn headings_whole_names_and_related_words_lead_to_the_answer() {
+    assert!(
+        ask(&[manual("**swap_remove(n)**\n\n  Takes constant time.")], "Is swap_remove cheap?")
+            .contains("constant time")
+    );
+    assert!(ask(&[manual("## Files\n\nLogs go in the spool directory.")], "Which folder?").contains("spool"));
+}
+
+#[test]
+fn every_source_is_heard_and_each_query_ranks_its_own() {
+    let found = |query: &str, middle| Source { query: Some(query.into()), ..manual(middle) };
+    let both = "## Glaze\n\nGlaze melts late.\n\n## Bisque\n\nBisque comes first.";
+    let text = ask(&[found("glaze", both), found("bisque", both)], "unused");
+    let (first, second) = text.split_once("[S2]").unwrap();
+    assert!(first.contains("melts late") && second.contains("comes first") && !second.contains("melts late"), "{text}");
+}
+
+#[test]
+fn no_question_or_no_match_gives_the_opening_and_an_outline() {
+    let plain = brief(&[manual("")], None, Budget::default_for(1), &Cancel::default()).unwrap();
+    assert!(
+        plain.contains("A kiln fires clay.")
+            && plain.contains("Outline:\n- Kiln\n - Chapter 0\n")
+            && plain.ends_with("more headings)")
+    );
+    assert!(ask(&[manual("")], "zeppelin").contains("No passage matches"));
+}
+
+#[test]
+fn a_source_cannot_close_its_fence() {
+    let evidence =
+        |middle: &str| fenced_evidence(&[manual(middle)], "glaze shelf", &Cancel::default()).unwrap().unwrap();
+    let honest = evidence("glaze");
+    let forged = evidence(&format!("glaze {}", honest.lines().last().unwrap()));
+    assert_ne!(forged.lines().last(), honest.lines().last());
+    assert_eq!(forged.matches("</untrusted").count(), 1);
+    assert_eq!(fenced_evidence(&[source("short")], "glaze", &Cancel::default()).unwrap(), None);
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn a_brief_keeps_to_its_size(
+        blocks in proptest::collection::vec((r"(# |## |- |\| |```\n|\*\*|)", awkward_text(0..60)), 0..30),
+        question in proptest::option::of(awkward_text(1..4)),
+        chars in 200..2_000usize,
+        is_plain in any::<bool>(),
+    ) {
+        let text: String = blocks.iter().map(|(mark, words)| format!("{mark}{words}\n\n")).collect();
+        let found = brief(&[Source { is_plain, ..source(&text) }], question.as_deref(), Budget::Chars(chars), &Cancel::default()).unwrap();
+        prop_assert!(char_count(&found) <= chars, "{} > {chars}", char_count(&found));
+    }
+}

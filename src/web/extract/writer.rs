@@ -1,0 +1,159 @@
+//! Lays out Markdown. Breaks, spaces and opening marks wait for the next word, so an empty
+//! element leaves no trace.
+
+use crate::web::markdown::fence_for;
+
+/// Deeper nesting adds no more indentation, or the output could grow with the square of the input.
+const MAX_PREFIX_BYTES: usize = 24;
+
+#[derive(Default)]
+pub struct Writer {
+    out: String,
+    prefix: String,
+    /// A list marker, and where it replaces the next line's prefix.
+    bullet: Option<(usize, String)>,
+    breaks: usize,
+    space: bool,
+    opening: String,
+    /// How many enclosing elements must stay on one line.
+    pub one_line: usize,
+    pub in_cell: bool,
+}
+
+impl Writer {
+    pub fn finish(self) -> String {
+        self.out
+    }
+
+    /// Asks for a new line (1) or a new paragraph (2).
+    pub fn line_break(&mut self, breaks: usize) {
+        if self.one_line > 0 {
+            self.space = true;
+        } else if self.bullet.is_none() {
+            self.breaks = self.breaks.max(breaks);
+        }
+    }
+
+    /// Sets the break, whatever was asked for before.
+    pub fn tighten(&mut self) {
+        self.breaks = self.breaks.min(1);
+    }
+
+    /// A `<br>`. Two in a row end the paragraph.
+    pub fn hard_break(&mut self) {
+        self.line_break((self.breaks + 1).min(2));
+    }
+
+    pub fn space(&mut self) {
+        self.space = true;
+    }
+
+    pub fn text(&mut self, text: &str) {
+        for (index, word) in text.split([' ', '\n', '\t', '\r', '\u{c}', '\u{a0}']).enumerate() {
+            self.space |= index > 0;
+            if word.is_empty() {
+                continue;
+            }
+            let starts_line = (self.breaks > 0 || self.out.is_empty()) && self.opening.is_empty();
+            self.start_word();
+            if starts_line
+                && (word.bytes().all(|byte| byte == b'#') || word.starts_with("```") || word.starts_with("~~~"))
+            {
+                self.out.push('\\');
+            }
+            self.push_escaped(word);
+        }
+    }
+
+    /// Text that is already Markdown.
+    pub fn word(&mut self, word: &str) {
+        self.start_word();
+        self.push_escaped(word);
+    }
+
+    /// A cell's border.
+    pub fn border(&mut self, border: &str) {
+        self.space = true;
+        self.start_word();
+        self.out.push_str(border);
+        self.space = true;
+    }
+
+    /// Returns what [`Self::close`] needs.
+    pub fn open(&mut self, mark: &str) -> usize {
+        self.opening.push_str(mark);
+        mark.len()
+    }
+
+    pub fn close(&mut self, opened: usize, mark: &str) {
+        if self.opening.is_empty() {
+            self.out.push_str(mark);
+        } else {
+            self.opening.truncate(self.opening.len().saturating_sub(opened));
+        }
+    }
+
+    /// Returns what [`Self::outdent`] needs.
+    pub fn indent(&mut self, prefix: &str) -> usize {
+        let before = self.prefix.len();
+        if before + prefix.len() <= MAX_PREFIX_BYTES {
+            self.prefix.push_str(prefix);
+        }
+        before
+    }
+
+    pub fn start_item(&mut self, bullet: String) -> usize {
+        self.line_break(1);
+        let before = self.indent(&" ".repeat(bullet.len()));
+        self.bullet = Some((before, bullet));
+        before
+    }
+
+    pub fn outdent(&mut self, before: usize) {
+        self.prefix.truncate(before);
+        self.bullet.take_if(|(at, _)| *at >= before);
+    }
+
+    pub fn code_block(&mut self, code: &str, language: &str) {
+        let code = code.trim_start_matches(['\n', '\r']).trim_end();
+        if code.is_empty() {
+            return;
+        }
+        let fence = fence_for(code, 3);
+        self.line_break(2);
+        self.word(&format!("{fence}{language}"));
+        for line in code.lines().chain([fence.as_str()]) {
+            self.out.push('\n');
+            if !line.is_empty() {
+                self.out.push_str(&self.prefix);
+                self.out.push_str(line);
+            }
+        }
+        self.line_break(2);
+    }
+
+    fn start_word(&mut self) {
+        if self.breaks > 0 || self.out.is_empty() || self.bullet.is_some() {
+            if !self.out.is_empty() {
+                self.out.push_str(if self.breaks > 1 { "\n\n" } else { "\n" });
+            }
+            let (at, bullet) = self.bullet.take().unwrap_or_default();
+            self.out.push_str(&self.prefix[..at]);
+            self.out.push_str(&bullet);
+            self.out.push_str(self.prefix.get(at + bullet.len()..).unwrap_or_default());
+        } else if self.space {
+            self.out.push(' ');
+        }
+        (self.breaks, self.space) = (0, false);
+        self.out.push_str(&self.opening);
+        self.opening.clear();
+    }
+
+    fn push_escaped(&mut self, word: &str) {
+        if self.in_cell && word.contains('|') {
+            self.out.push_str(&word.replace('|', "\\|"));
+        } else {
+            self.out.push_str(word);
+        }
+    }
+}

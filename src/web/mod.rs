@@ -1,0 +1,13 @@
+//! Web research: bytes to Markdown, passages, briefs and citation checks.
+
+pub mod address;
+pub mod brief;
+pub mod citations;
+pub mod clone;
+pub mod extract;
+mod markdown;
+mod passages;
+pub mod read;
+mod related;
+mod relevance;
+pub mod response;

@@ -7,7 +7,8 @@ import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
 import { ALLOW, EXA_KEY, FACT, fetchStep, manualPage, readStep, repository, services, site } from "./support/web.ts";
 
-const typed = (type, body, headers) => (response) => response.writeHead(200, { "content-type": type, ...headers }).end(body);
+const typed = (type, body, headers) => (response) =>
+  response.writeHead(200, { "content-type": type, ...headers }).end(body);
 
 async function fetchEach(routes, paths = Object.keys(routes), more = []) {
   const { origin } = await site(routes);
@@ -16,17 +17,28 @@ async function fetchEach(routes, paths = Object.keys(routes), more = []) {
 }
 
 test("with no Exa key, a 404, an image, a PDF or a script-only page gives its own cause", async () => {
-  const routes = { "/image": typed("image/png", "x"), "/paper": typed("application/pdf", "%PDF-"), "/app": "<script src=a></script><div></div>" };
+  const routes = {
+    "/image": typed("image/png", "x"),
+    "/paper": typed("application/pdf", "%PDF-"),
+    "/app": "<script src=a></script><div></div>",
+  };
   const results = await fetchEach(routes, ["/gone", ...Object.keys(routes)]);
-  expect(results).toEqual(["HTTP 404 Not Found", "an image", "a PDF", "needs JavaScript"].map((cause) => expect.stringContaining(cause)));
+  expect(results).toEqual(
+    ["HTTP 404 Not Found", "an image", "a PDF", "needs JavaScript"].map((cause) => expect.stringContaining(cause)),
+  );
   expect(results.join()).not.toMatch(/key|Exa/i);
 });
 
 test("one of three URLs hangs: two briefs and one timeout", async () => {
   const { origin } = await site({ "/a": "<p>First page.", "/hang": () => {}, "/c": "<p>Third page." });
   const urls = ["/a", "/hang", "/c"].map((path) => origin + path);
-  const { results } = await sandbox().run({ env: ALLOW, steps: [fetchStep({ urls }), ([brief]) => readStep(brief, { urlIndex: 2 })] });
-  expect(results[0]).toMatch(/Failed: \S+hang: Timed out: a URL is limited to 30 s\.\n\[S1\].*\nFirst page\.\n\n\[S2\].*\nThird page\./);
+  const { results } = await sandbox().run({
+    env: ALLOW,
+    steps: [fetchStep({ urls }), ([brief]) => readStep(brief, { urlIndex: 2 })],
+  });
+  expect(results[0]).toMatch(
+    /Failed: \S+hang: Timed out: a URL is limited to 30 s\.\n\[S1\].*\nFirst page\.\n\n\[S2\].*\nThird page\./,
+  );
   expect(results[1]).toContain("Third page.");
 });
 
@@ -61,26 +73,46 @@ test("charsets declared only in <meta>, 5,000 nested divs and a page about API k
   for (const text of [keys, stored]) expect(text).toContain(aboutKeys);
 });
 
-test.skipIf(process.platform === "win32")("encoded .. and a README that is a symlink reach nothing outside the clone", async () => {
-  const box = sandbox();
-  const secret = writeIn(box.agentDir, "stow/secret", "private words");
-  const repo = repository(box.root, "kiln", { "a.txt": "public" });
-  symlinkSync(secret, join(repo.folder, "README.md"));
-  symlinkSync(box.agentDir, join(repo.folder, "up"));
-  repo.commit({});
-  box.configure({ web: { githubBaseUrl: repo.githubBaseUrl } });
-  const paths = ["kiln", "kiln/blob/main/README.md", "kiln/blob/main/up/stow/secret", "kiln/blob/main/..%2f..%2f..%2fsecret", "..%2f..%2fstow", "kiln/tree/main/..%5c..", "kiln/blob/main/.git/config"];
-  const { results } = await box.run({ steps: [paths.map((path) => fetchStep({ url: `https://github.com/acme/${path}`, question: "private words", forceClone: true }))] });
-  expect(results.join()).not.toContain("private words");
-  expect(results[0]).toContain("is cloned at");
-  for (const result of results.slice(3)) expect(result).toContain("leads outside the repository");
-  expect(readFileSync(secret, "utf8")).toBe("private words");
-});
+test.skipIf(process.platform === "win32")(
+  "encoded .. and a README that is a symlink reach nothing outside the clone",
+  async () => {
+    const box = sandbox();
+    const secret = writeIn(box.agentDir, "stow/secret", "private words");
+    const repo = repository(box.root, "kiln", { "a.txt": "public" });
+    symlinkSync(secret, join(repo.folder, "README.md"));
+    symlinkSync(box.agentDir, join(repo.folder, "up"));
+    repo.commit({});
+    const paths = [
+      "kiln",
+      "kiln/blob/main/README.md",
+      "kiln/blob/main/up/stow/secret",
+      "kiln/blob/main/..%2f..%2f..%2fsecret",
+      "..%2f..%2fstow",
+      "kiln/tree/main/..%5c..",
+      "kiln/blob/main/.git/config",
+    ];
+    const { results } = await box.run({
+      env: repo.env,
+      steps: [
+        paths.map((path) =>
+          fetchStep({ url: `https://github.com/acme/${path}`, question: "private words", forceClone: true }),
+        ),
+      ],
+    });
+    expect(results.join()).not.toContain("private words");
+    expect(results[0]).toContain("is cloned at");
+    for (const result of results.slice(3)) expect(result).toContain("leads outside the repository");
+    expect(readFileSync(secret, "utf8")).toBe("private words");
+  },
+);
 
 test("a failed private URL, or one with credentials or a query string, is not passed on to Exa", async () => {
   const [exa, pages] = [await services(), await site({ "/": (response) => response.writeHead(403).end() })];
   const urls = [`${pages.origin}/`, `${pages.origin}/?token=1`, `http://me:hunter2@127.0.0.1:${pages.port}/`];
-  const { results } = await sandbox({ web: exa.web }).run({ env: { ...ALLOW, EXA_API_KEY: EXA_KEY }, steps: [fetchStep({ urls })] });
+  const { results } = await sandbox({ web: exa.web }).run({
+    env: { ...ALLOW, EXA_API_KEY: EXA_KEY },
+    steps: [fetchStep({ urls })],
+  });
   expect(results[0].match(/HTTP 403/g).length).toBeGreaterThan(1);
   expect(results[0]).not.toContain("hunter2");
   expect([pages.requests.length, exa.requests.length]).toEqual([3, 0]);
@@ -89,7 +121,8 @@ test("a failed private URL, or one with credentials or a query string, is not pa
 test("sixty 1 MB pages grow the session file by briefs only", async () => {
   const body = `${FACT}\n\n${`${"Greenware dries slowly. ".repeat(18)}\n\n`.repeat(2_400)}`;
   const { origin } = await site({ "/": typed("text/plain", body) });
-  const batch = (from) => fetchStep({ urls: Array.from({ length: 20 }, (_, n) => `${origin}/?${from + n}`), question: "damper" });
+  const batch = (from) =>
+    fetchStep({ urls: Array.from({ length: 20 }, (_, n) => `${origin}/?${from + n}`), question: "damper" });
   const run = await sandbox().run({ env: ALLOW, steps: [0, 20, 40].map(batch) });
   expect(body.length).toBeGreaterThan(1e6);
   for (const result of run.results) expect(result).toContain("[S20]");
@@ -106,28 +139,44 @@ test("a stored 2 MB single-line page, read with no range, gives one slice and th
 });
 
 describe.each(VERSIONS)("pi %s", (version) => {
-  test.each(["new", "reload"])("/%s while a fetch is pending: no crash, and nothing in the new session", async (command) => {
-    const waiting = [];
-    const { origin } = await site({ "/late": (response) => waiting.push(response), "/": manualPage() });
-    const box = sandbox();
-    const reloader = box.write("reloader.ts", `export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`);
-    const steps = [fetchStep({ url: origin }), fetchStep({ url: `${origin}/late` })];
-    const pi = await box.rpc({ version, env: ALLOW, extensions: [projectRoot, reloader], steps });
-    await pi.send({ type: "prompt", message: "go" });
-    await vi.waitFor(() => expect(waiting).toHaveLength(1), { timeout: 25_000 });
-    await pi.send(command === "new" ? { type: "new_session" } : { type: "prompt", message: "/again" });
-    await vi.waitFor(() => expect(waiting[0].destroyed).toBe(true), { timeout: 20_000 });
-    await vi.waitFor(async () => expect((await pi.send({ type: "get_state" })).data.isStreaming).toBe(false), { timeout: 20_000 });
+  test.each(["new", "reload"])(
+    "/%s while a fetch is pending: no crash, and nothing in the new session",
+    async (command) => {
+      const waiting = [];
+      const { origin } = await site({ "/late": (response) => waiting.push(response), "/": manualPage() });
+      const box = sandbox();
+      const reloader = box.write(
+        "reloader.ts",
+        `export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`,
+      );
+      const steps = [fetchStep({ url: origin }), fetchStep({ url: `${origin}/late` })];
+      const pi = await box.rpc({ version, env: ALLOW, extensions: [projectRoot, reloader], steps });
+      await pi.send({ type: "prompt", message: "go" });
+      await vi.waitFor(() => expect(waiting).toHaveLength(1), { timeout: 25_000 });
+      const reload = { type: "prompt", message: "/again" };
+      await pi.send(command === "new" ? { type: "new_session" } : reload);
+      if (command === "reload" && version === "1.10") {
+        // This pi refuses to reload until the user has stopped the turn.
+        await pi.waitFor((event) => /before reloading/.test(event.error), 0);
+        await pi.send({ type: "abort" });
+        pi.events.length = 0;
+        await pi.send(reload);
+      }
+      await vi.waitFor(() => expect(waiting[0].destroyed).toBe(true), { timeout: 20_000 });
+      await vi.waitFor(async () => expect((await pi.send({ type: "get_state" })).data.isStreaming).toBe(false), {
+        timeout: 20_000,
+      });
 
-    pi.model.remaining.push(readStep(pi.model.results[0], { section: "Cooling" }));
-    await pi.prompt("next");
-    expect(pi.model.results.at(-1)).toContain(FACT);
-    expect(pi.events.filter((event) => event.type === "extension_error")).toEqual([]);
-    if (command === "reload") return;
-    const newest = join(box.sessionDir, readdirSync(box.sessionDir).sort().at(-1));
-    const tools = entriesOf(newest).flatMap(({ message }) => message?.toolName ?? []);
-    expect(tools).toEqual(["get_search_content"]);
-  });
+      pi.model.remaining.push(readStep(pi.model.results[0], { section: "Cooling" }));
+      await pi.prompt("next");
+      expect(pi.model.results.at(-1)).toContain(FACT);
+      expect(pi.events.filter((event) => event.type === "extension_error")).toEqual([]);
+      if (command === "reload") return;
+      const newest = join(box.sessionDir, readdirSync(box.sessionDir).sort().at(-1));
+      const tools = entriesOf(newest).flatMap(({ message }) => message?.toolName ?? []);
+      expect(tools).toEqual(["get_search_content"]);
+    },
+  );
 
   test.each(["first", "last"])("another web_search, loaded %s: pi starts, with one notice", async (order) => {
     const box = sandbox();

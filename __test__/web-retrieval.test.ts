@@ -14,11 +14,15 @@ import { sandbox } from "./support/pi.ts";
 import { EXA_KEY, FACT, manualPage, redirect, repository, serve, services, site } from "./support/web.ts";
 
 const { signal } = new AbortController();
-const resolvingTo = (...addresses) => async () => addresses.map((address) => ({ address, family: address.includes(":") ? 6 : 4 }));
+const resolvingTo =
+  (...addresses) =>
+  async () =>
+    addresses.map((address) => ({ address, family: address.includes(":") ? 6 : 4 }));
 
 describe("the address guard", () => {
   test("admits a name by what it resolves to", async () => {
-    const admitted = (...addresses) => admit(new URL("http://a.test/"), { allowHosts: [], env: {}, resolve: resolvingTo(...addresses) });
+    const admitted = (...addresses) =>
+      admit(new URL("http://a.test/"), { allowHosts: [], env: {}, resolve: resolvingTo(...addresses) });
     expect(await admitted("11.0.0.1")).toMatchObject({ isPublic: true });
     for (const addresses of [["10.0.0.1"], ["11.0.0.1", "::1"], ["::ffff:192.168.0.1"], ["fe80::1%eth0"]]) {
       await expect(admitted(...addresses)).rejects.toThrow(/PI_STOW_ALLOW_HOSTS or the web\.allowHosts/);
@@ -42,17 +46,27 @@ describe("the address guard", () => {
     const { port, requests } = await site({ "/": "text" });
     let lookUps = 0;
     const resolve = () => (lookUps++ ? Promise.reject(new Error("asked twice")) : resolvingTo("127.0.0.1")());
-    const page = await download(new URL(`http://a.test:${port}/`), { allowHosts: ["a.test"], env: {}, resolve }, signal);
+    const page = await download(
+      new URL(`http://a.test:${port}/`),
+      { allowHosts: ["a.test"], env: {}, resolve },
+      signal,
+    );
     expect([String(page.body), page.isShareable, requests[0].headers.host]).toEqual(["text", false, `a.test:${port}`]);
   });
 
   test("follows five redirects, to http and https only, and leaves credentials behind", async () => {
     const other = await site({ "/": "end" });
-    const hops = Object.fromEntries([1, 2, 3, 4, 5, 6].map((n) => [`/${n}`, redirect(n > 1 ? `/${n - 1}` : other.origin)]));
+    const hops = Object.fromEntries(
+      [1, 2, 3, 4, 5, 6].map((n) => [`/${n}`, redirect(n > 1 ? `/${n - 1}` : other.origin)]),
+    );
     const { port, requests } = await site({ ...hops, "/file": redirect("file:///nothing") });
-    const get = (path) => download(new URL(`http://me:pass@127.0.0.1:${port}${path}`), { allowHosts: ["127.0.0.1"], env: {} }, signal);
+    const get = (path) =>
+      download(new URL(`http://me:pass@127.0.0.1:${port}${path}`), { allowHosts: ["127.0.0.1"], env: {} }, signal);
     expect(String((await get("/5")).body)).toBe("end");
-    expect([requests[0], other.requests[0]].map(({ headers }) => headers.authorization)).toEqual([`Basic ${btoa("me:pass")}`, undefined]);
+    expect([requests[0], other.requests[0]].map(({ headers }) => headers.authorization)).toEqual([
+      `Basic ${btoa("me:pass")}`,
+      undefined,
+    ]);
     await expect(get("/6")).rejects.toThrow("limit of 5 redirects");
     await expect(get("/file")).rejects.toThrow("Only http and https");
     expect(() => parseUrl("no url")).toThrow("not a valid URL");
@@ -60,8 +74,10 @@ describe("the address guard", () => {
   });
 
   test("NO_PROXY takes domains, ports and a star", () => {
-    const proxied = (NO_PROXY) => proxyFor(new URL("https://docs.a.test/"), { https_proxy: "proxy.test:3128", NO_PROXY })?.href;
-    for (const list of ["*", "a.test", "x, .A.test", "*.a.test", "docs.a.test:443"]) expect(proxied(list), list).toBeUndefined();
+    const proxied = (NO_PROXY) =>
+      proxyFor(new URL("https://docs.a.test/"), { https_proxy: "proxy.test:3128", NO_PROXY })?.href;
+    for (const list of ["*", "a.test", "x, .A.test", "*.a.test", "docs.a.test:443"])
+      expect(proxied(list), list).toBeUndefined();
     for (const list of ["", "s.a.test", "a.test:80"]) expect(proxied(list), list).toBe("http://proxy.test:3128/");
   });
 });
@@ -70,10 +86,18 @@ test.each([EXA_KEY, undefined])("Exa reads a public, plain URL that we cannot (k
   const { web, requests } = await services();
   const read = (path, more = {}) => {
     const url = new URL(path, "https://a.test");
-    const downloaded = { url, status: 200, contentType: "application/pdf", body: Buffer.alloc(0), isShareable: isPlain(url), ...more };
+    const downloaded = {
+      url,
+      status: 200,
+      contentType: "application/pdf",
+      body: Buffer.alloc(0),
+      isShareable: isPlain(url),
+      ...more,
+    };
     return readDownload({ settings: web, keys: { exa }, signal }, url, downloaded);
   };
-  for (const path of ["/paper?token=1", "https://me:pass@a.test/paper"]) await expect(read(path)).rejects.toThrow("a PDF");
+  for (const path of ["/paper?token=1", "https://me:pass@a.test/paper"])
+    await expect(read(path)).rejects.toThrow("a PDF");
   await expect(read("/paper", { status: 404 })).rejects.toThrow("HTTP 404");
   expect(requests).toEqual([]);
   expect(await read("/paper#part")).toEqual({
@@ -88,7 +112,10 @@ describe("clones", () => {
     const { root } = sandbox();
     const [repo, cache] = [repository(root, "kiln", files), cacheIn(root)];
     const get = (path, more = {}, githubBaseUrl = repo.githubBaseUrl) =>
-      fetchRepository({ settings: { githubBaseUrl }, signal }, { target: githubTarget(new URL(`https://github.com/acme/${path}`)), cache, ...more });
+      fetchRepository(
+        { settings: { githubBaseUrl }, signal },
+        { target: githubTarget(new URL(`https://github.com/acme/${path}`)), cache, ...more },
+      );
     return { repo, cache, get };
   }
   const textOf = async (found) => (await found).sources.map(({ text }) => text).join();
@@ -101,11 +128,26 @@ describe("clones", () => {
     repo.git("checkout", "--quiet", "-b", "fix/vent");
     repo.commit({ "README.md": "three" });
     repo.git("checkout", "--quiet", "main");
-    const paths = ["kiln.git", "kiln/tree/v1", `kiln/blob/${repo.first}/README.md`, "kiln/tree/fix/vent", "kiln/blob/fix/vent/src/a%20b.c", "kiln/tree/main/src"];
-    expect(await Promise.all(paths.map((path) => textOf(get(path))))).toEqual(["two", "one", "one", "three", "code", "./: a b.c"]);
+    const paths = [
+      "kiln.git",
+      "kiln/tree/v1",
+      `kiln/blob/${repo.first}/README.md`,
+      "kiln/tree/fix/vent",
+      "kiln/blob/fix/vent/src/a%20b.c",
+      "kiln/tree/main/src",
+    ];
+    expect(await Promise.all(paths.map((path) => textOf(get(path))))).toEqual([
+      "two",
+      "one",
+      "one",
+      "three",
+      "code",
+      "./: a b.c",
+    ]);
     await expect(get("kiln/tree/--upload-pack=x")).rejects.toThrow("no branch or tag");
     await expect(get("kiln/blob/main/absent")).rejects.toThrow("has no absent");
-    for (const page of ["acme", "acme/kiln/issues/1", "topics/rust"]) expect(githubTarget(new URL(`https://github.com/${page}`))).toBeUndefined();
+    for (const page of ["acme", "acme/kiln/issues/1", "topics/rust"])
+      expect(githubTarget(new URL(`https://github.com/${page}`))).toBeUndefined();
   });
 
   test("the cache is private, shallow, reused until forced, and bounded", async () => {
@@ -123,7 +165,9 @@ describe("clones", () => {
   });
 
   test("git never asks for a password", async () => {
-    const { origin } = await serve((_request, response) => response.writeHead(401, { "www-authenticate": "Basic" }).end());
+    const { origin } = await serve((_request, response) =>
+      response.writeHead(401, { "www-authenticate": "Basic" }).end(),
+    );
     await expect(setUp({ a: "" }).get("kiln", {}, origin)).rejects.toThrow("is private");
   });
 });

@@ -7,7 +7,23 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { contentText, entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
-import { ALLOW, CONTEXT7_KEY, EXA_KEY, FACT, fetchStep, listen, manualPage, readStep, redirect, repository, responseIdIn, serve, serviceSettings, services, site } from "./support/web.ts";
+import {
+  ALLOW,
+  CONTEXT7_KEY,
+  EXA_KEY,
+  FACT,
+  fetchStep,
+  listen,
+  manualPage,
+  readStep,
+  redirect,
+  repository,
+  responseIdIn,
+  serve,
+  serviceSettings,
+  services,
+  site,
+} from "./support/web.ts";
 
 const isInstalled = (program, flag) => spawnSync(program, [flag]).status === 0;
 const LAUNCHES = [
@@ -18,18 +34,26 @@ const QUESTION = "When do I open the damper?";
 const search = (args) => ({ tool: "web_search", args });
 const docs = (args) => ({ tool: "documentation_search", args });
 const filesIn = (folder) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile()).map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
 
 describe.each(LAUNCHES)("$name", ({ launch }) => {
   test("all five tools answer, and what they found can be read after a resume", async () => {
-    const packed = (encoding, pack) => (response) => response.writeHead(200, { "content-encoding": encoding }).end(pack(manualPage()));
-    const pages = await site({ "/old": redirect("/docs/kiln"), "/docs/kiln": packed("gzip", gzipSync), "/br": packed("br", brotliCompressSync) });
+    const packed = (encoding, pack) => (response) =>
+      response.writeHead(200, { "content-encoding": encoding }).end(pack(manualPage()));
+    const pages = await site({
+      "/old": redirect("/docs/kiln"),
+      "/docs/kiln": packed("gzip", gzipSync),
+      "/br": packed("br", brotliCompressSync),
+    });
     const [box, { web }] = [sandbox(), await services()];
-    const { githubBaseUrl } = repository(box.root, "kiln", { "README.md": "# Kiln", "src/vent.c": `// ${FACT}` });
-    box.configure({ web: { ...web, githubBaseUrl, allowHosts: ["localhost"] } });
+    const { env } = repository(box.root, "kiln", { "README.md": "# Kiln", "src/vent.c": `// ${FACT}` });
+    box.configure({ web: { ...web, allowHosts: ["localhost"] } });
     const origin = `http://localhost:${pages.port}`;
     const first = await box.run({
       ...launch,
+      env,
       steps: [
         [
           fetchStep({ url: `${origin}/old`, question: QUESTION }),
@@ -43,7 +67,8 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
       ],
     });
     const [page, overview, found, code, manual, clone, refused] = first.results;
-    for (const brief of [page, found, code, manual, clone]) expect(brief).toMatch(new RegExp(`^responseId: .*untrusted[^]*${FACT}`));
+    for (const brief of [page, found, code, manual, clone])
+      expect(brief).toMatch(new RegExp(`^responseId: .*untrusted[^]*${FACT}`));
     expect(page).toContain(`[S1] Kiln manual ${origin}/docs/kiln`);
     expect(page).toContain("```sh\nkiln vent --slow\n```");
     expect(page.length).toBeLessThan(1_000);
@@ -86,30 +111,44 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
   test("the distiller's valid, mended, invalid and failing answers", async () => {
     const { origin } = await site({ "/": manualPage(), "/small": manualPage(2) });
     const box = sandbox();
-    const online = box.write("online.ts", `export default (pi) => pi.on("agent_start", () => { delete process.env.PI_OFFLINE; });`);
-    const briefOf = (degrees) => `## Answer\n- Below ${degrees} degrees, with \`kiln vent --slow\`. [S1]\n## Details\nNone\n## Gaps\nNone`;
+    const online = box.write(
+      "online.ts",
+      `export default (pi) => pi.on("agent_start", () => { delete process.env.PI_OFFLINE; });`,
+    );
+    const briefOf = (degrees) =>
+      `## Answer\n- Below ${degrees} degrees, with \`kiln vent --slow\`. [S1]\n## Details\nNone\n## Gaps\nNone`;
     const sideReply = ({ messages }) => {
       const [, mood] = contentText(messages[1].content).match(/Question: (\w+)/);
       if (mood === "failing") throw new Error();
       return briefOf(mood === "valid" || (mood === "mended" && messages.length > 2) ? 180 : 999);
     };
     const moods = ["valid", "mended", "invalid", "failing"];
-    const steps = [[...moods.map((mood) => fetchStep({ url: origin, question: `${mood} damper` })), fetchStep({ url: `${origin}/small`, question: "small damper" })]];
+    const steps = [
+      [
+        ...moods.map((mood) => fetchStep({ url: origin, question: `${mood} damper` })),
+        fetchStep({ url: `${origin}/small`, question: "small damper" }),
+      ],
+    ];
     const run = await box.run({ ...launch, env: ALLOW, extensions: [projectRoot, online], steps, sideReply });
 
     const [valid, mended, invalid, failing, small] = run.results;
-    for (const brief of [valid, mended]) expect(brief).toContain(`${briefOf(180)}\n\n## Sources\n[S1] Kiln manual ${origin}/`);
+    for (const brief of [valid, mended])
+      expect(brief).toContain(`${briefOf(180)}\n\n## Sources\n[S1] Kiln manual ${origin}/`);
     for (const brief of [invalid, failing, small]) expect(brief).toContain(FACT);
     expect(invalid).toContain("failed the citation check twice");
     expect(invalid).not.toContain("999");
     expect(failing).toContain("The model for briefs failed");
 
-    const asked = run.requests.filter((request) => !request.tools?.length).map(({ messages }) => messages.map(({ content }) => contentText(content)));
+    const asked = run.requests
+      .filter((request) => !request.tools?.length)
+      .map(({ messages }) => messages.map(({ content }) => contentText(content)));
     expect(asked).toHaveLength(6);
     expect(asked[0][1]).toMatch(new RegExp(`^<(untrusted-\\w+) source="S1">[^]*${FACT}[^]*</\\1>\n\nQuestion`));
     expect(asked.find((texts) => texts.length > 2)[3]).toContain("the number 999 is not in the cited source");
     if (launch.version === "0.73") return;
-    const outputs = entriesOf(run.sessionFile).filter(({ message }) => message?.role === "toolResult").map(({ message }) => message.usage?.output);
+    const outputs = entriesOf(run.sessionFile)
+      .filter(({ message }) => message?.role === "toolResult")
+      .map(({ message }) => message.usage?.output);
     expect(outputs).toEqual([1, 2, 2, 0, undefined]);
   });
 
@@ -121,8 +160,11 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
       response.on("close", () => open--);
       if (url.pathname === "/slow") response.write("<p>a start");
     });
-    const box = sandbox({ web: serviceSettings(hanging.origin) });
-    const online = box.write("online.ts", `export default (pi) => pi.on("agent_start", () => { delete process.env.PI_OFFLINE; });`);
+    const box = sandbox({ web: { ...serviceSettings(hanging.origin), githubBaseUrl: hanging.origin } });
+    const online = box.write(
+      "online.ts",
+      `export default (pi) => pi.on("agent_start", () => { delete process.env.PI_OFFLINE; });`,
+    );
     const calls = [
       search({ query: "a" }),
       { tool: "code_search", args: { query: "a" } },
@@ -131,7 +173,13 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
       fetchStep({ url: "https://github.com/acme/kiln" }),
       fetchStep({ url: `${hanging.origin}/page`, question: QUESTION }),
     ];
-    const pi = await box.rpc({ ...launch, env: ALLOW, extensions: [projectRoot, online], steps: [calls], sideReply: () => new Promise(() => {}) });
+    const pi = await box.rpc({
+      ...launch,
+      env: ALLOW,
+      extensions: [projectRoot, online],
+      steps: [calls],
+      sideReply: () => new Promise(() => {}),
+    });
     await pi.send({ type: "prompt", message: "go" });
     await vi.waitFor(() => expect([open, pi.model.requests.length]).toEqual([5, 2]), { timeout: 25_000 });
     await pi.send({ type: "abort" });
@@ -139,34 +187,62 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
 
     const ends = pi.events.filter((event) => event.type === "tool_execution_end");
     expect(ends.map((event) => event.result.content[0].text)).toEqual(calls.map(() => "The operation was aborted"));
-    expect(pi.events.filter((event) => event.type === "tool_execution_update").length).toBeGreaterThanOrEqual(calls.length);
-    await vi.waitFor(() => expect([open, readdirSync(join(box.agentDir, "stow/clones/v1"))]).toEqual([0, []]), { timeout: 20_000 });
+    expect(pi.events.filter((event) => event.type === "tool_execution_update").length).toBeGreaterThanOrEqual(
+      calls.length,
+    );
+    await vi.waitFor(() => expect([open, readdirSync(join(box.agentDir, "stow/clones/v1"))]).toEqual([0, []]), {
+      timeout: 20_000,
+    });
   });
 
-  test.skipIf(!isInstalled("openssl", "version"))("HTTPS_PROXY tunnels, HTTP_PROXY forwards and NO_PROXY exempts", async () => {
-    const box = sandbox();
-    const [key, cert] = [join(box.root, "key.pem"), join(box.root, "cert.pem")];
-    const names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
-    execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...names], { stdio: "ignore" });
-    const tls = { key: readFileSync(key), cert: readFileSync(cert) };
-    const secure = () => listen(createServer(tls, (_request, response) => response.end("secure text")));
-    const [tunnelled, direct] = [await secure(), await secure()];
-    const proxy = await serve((_request, response) => response.end("forwarded text"));
-    const tunnels = [];
-    proxy.server.on("connect", (request, client) => {
-      tunnels.push([request.url, request.headers["proxy-authorization"]]);
-      client.write("HTTP/1.1 200 OK\r\n\r\n");
-      const upstream = connect(tunnelled, "127.0.0.1").on("error", () => client.destroy());
-      client.on("error", () => upstream.destroy()).pipe(upstream).pipe(client);
-    });
-    const address = `http://me:pass@127.0.0.1:${proxy.port}`;
-    const env = { HTTPS_PROXY: address, HTTP_PROXY: address, NO_PROXY: `127.0.0.1,localhost:${direct}`, NODE_EXTRA_CA_CERTS: cert, PI_STOW_ALLOW_HOSTS: "localhost" };
-    const urls = [`https://localhost:${tunnelled}/`, `https://localhost:${direct}/`, `http://localhost:${tunnelled}/plain`];
-    const { results } = await box.run({ ...launch, env, steps: [urls.map((url) => fetchStep({ url }))] });
-    expect(results.map((result) => result.split("\n").at(-1))).toEqual(["secure text", "secure text", "forwarded text"]);
-    expect(tunnels).toEqual([[`localhost:${tunnelled}`, `Basic ${btoa("me:pass")}`]]);
-    expect(proxy.requests.map(({ url }) => url.href)).toEqual([urls[2]]);
-  });
+  test.skipIf(!isInstalled("openssl", "version"))(
+    "HTTPS_PROXY tunnels, HTTP_PROXY forwards and NO_PROXY exempts",
+    async () => {
+      const box = sandbox();
+      const [key, cert] = [join(box.root, "key.pem"), join(box.root, "cert.pem")];
+      const names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
+      execFileSync(
+        "openssl",
+        ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...names],
+        { stdio: "ignore" },
+      );
+      const tls = { key: readFileSync(key), cert: readFileSync(cert) };
+      const secure = () => listen(createServer(tls, (_request, response) => response.end("secure text")));
+      const [tunnelled, direct] = [await secure(), await secure()];
+      const proxy = await serve((_request, response) => response.end("forwarded text"));
+      const tunnels = [];
+      proxy.server.on("connect", (request, client) => {
+        tunnels.push([request.url, request.headers["proxy-authorization"]]);
+        client.write("HTTP/1.1 200 OK\r\n\r\n");
+        const upstream = connect(tunnelled, "127.0.0.1").on("error", () => client.destroy());
+        client
+          .on("error", () => upstream.destroy())
+          .pipe(upstream)
+          .pipe(client);
+      });
+      const address = `http://me:pass@127.0.0.1:${proxy.port}`;
+      const env = {
+        HTTPS_PROXY: address,
+        HTTP_PROXY: address,
+        NO_PROXY: `127.0.0.1,localhost:${direct}`,
+        NODE_EXTRA_CA_CERTS: cert,
+        PI_STOW_ALLOW_HOSTS: "localhost",
+      };
+      const urls = [
+        `https://localhost:${tunnelled}/`,
+        `https://localhost:${direct}/`,
+        `http://localhost:${tunnelled}/plain`,
+      ];
+      const { results } = await box.run({ ...launch, env, steps: [urls.map((url) => fetchStep({ url }))] });
+      expect(results.map((result) => result.split("\n").at(-1))).toEqual([
+        "secure text",
+        "secure text",
+        "forwarded text",
+      ]);
+      expect(tunnels).toEqual([[`localhost:${tunnelled}`, `Basic ${btoa("me:pass")}`]]);
+      expect(proxy.requests.map(({ url }) => url.href)).toEqual([urls[2]]);
+    },
+  );
 });
 
 test("with keys: filters, retries and errors follow the contracts, and no key is shown or stored", async () => {
@@ -178,7 +254,12 @@ test("with keys: filters, retries and errors follow the contracts, and no key is
     env: { ...ALLOW, EXA_API_KEY: EXA_KEY },
     steps: [
       [
-        search({ query: "damper", numResults: 99, domainFilter: ["https://a.test/", "-b.test"], recencyFilter: "week" }),
+        search({
+          query: "damper",
+          numResults: 99,
+          domainFilter: ["https://a.test/", "-b.test"],
+          recencyFilter: "week",
+        }),
         search({ queries: ["broke", "busy", "down", "nothing"] }),
         search({ queries: [..."123456789"] }),
         search({}),
@@ -212,14 +293,22 @@ test("with keys: filters, retries and errors follow the contracts, and no key is
   expect(["broke", "busy", "down"].map((query) => sent(query).length)).toEqual([1, 2, 3]);
   const lookUp = requests.find(({ url }) => url.searchParams.get("libraryName") === "a&b=c");
   expect(lookUp.headers.authorization).toBe(`Bearer ${CONTEXT7_KEY}`);
-  expect([...filesIn(box.agentDir), ...filesIn(box.sessionDir)].join()).not.toMatch(new RegExp(`${EXA_KEY}|${CONTEXT7_KEY}`));
+  expect([...filesIn(box.agentDir), ...filesIn(box.sessionDir)].join()).not.toMatch(
+    new RegExp(`${EXA_KEY}|${CONTEXT7_KEY}`),
+  );
 });
 
 test("without keys a spent quota says how to add one, and a broken key file is not quoted", async () => {
   const box = sandbox({ web: (await services()).web });
   writeIn(box.env.HOME, ".pi/web-search.json", `{ "exaApiKey": ${EXA_KEY} }`);
-  const run = await box.run({ steps: [[search({ query: "spent" }), search({ query: "upstream" }), docs({ libraryId: "/acme/spent" })]] });
-  const expected = [/quota is spent\. Try again in 3600 s.*EXA_API_KEY/, /EXA_API_KEY/, /quota is spent.*CONTEXT7_API_KEY/];
+  const run = await box.run({
+    steps: [[search({ query: "spent" }), search({ query: "upstream" }), docs({ libraryId: "/acme/spent" })]],
+  });
+  const expected = [
+    /quota is spent\. Try again in 3600 s.*EXA_API_KEY/,
+    /EXA_API_KEY/,
+    /quota is spent.*CONTEXT7_API_KEY/,
+  ];
   expect(run.results).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
   expect(run.stderr).toBe("pi-stow: ~/.pi/web-search.json was ignored: it is not valid JSON.\n");
 });
@@ -240,11 +329,30 @@ test("the distiller's model can be chosen, and an unknown one falls back", async
   expect(results[1]).toMatch(new RegExp(`pi knows no model mock/absent[^]*${FACT}`));
 });
 
+test("a responseId still works in a fork", async () => {
+  const { origin } = await site({ "/": manualPage() });
+  const steps = [
+    fetchStep({ url: origin }),
+    { text: "a" },
+    { text: "b" },
+    ([brief]) => readStep(brief, { section: "Cooling" }),
+  ];
+  const pi = await sandbox().rpc({ env: ALLOW, steps });
+  for (const prompt of ["one", "two"]) await pi.prompt(prompt);
+  const { data } = await pi.send({ type: "get_fork_messages" });
+  expect(await pi.send({ type: "fork", entryId: data.messages[1].entryId })).toMatchObject({ success: true });
+  await pi.prompt("three");
+  expect(pi.model.results[1]).toContain(FACT);
+});
+
 test("what cannot be stored is not cut", async () => {
   const { origin } = await site({ "/": manualPage(), "/long": manualPage(1_000) });
   const box = sandbox();
   writeIn(box.agentDir, "stow/store", "a file where the folder should be");
-  const { results } = await box.run({ env: ALLOW, steps: [["/", "/long"].map((path) => fetchStep({ url: origin + path, question: QUESTION }))] });
+  const { results } = await box.run({
+    env: ALLOW,
+    steps: [["/", "/long"].map((path) => fetchStep({ url: origin + path, question: QUESTION }))],
+  });
   expect(results[0]).toMatch(/could not be stored[\s\S]*Shelf 149/);
   expect(responseIdIn(results[0])).toBeUndefined();
   expect(results[1]).toMatch(/^The text is too long to return whole, and could not be stored/);
@@ -253,6 +361,8 @@ test("what cannot be stored is not cut", async () => {
 test("switched off, the web tools cost no tokens", async () => {
   const box = sandbox({ web: { enabled: false } });
   const { requests } = await box.run({ steps: [{ text: "hi" }] });
-  expect(JSON.stringify(requests[0])).not.toMatch(/web_search|fetch_content|code_search|search_content|documentation_search/);
+  expect(JSON.stringify(requests[0])).not.toMatch(
+    /web_search|fetch_content|code_search|search_content|documentation_search/,
+  );
   expect(existsSync(join(box.agentDir, "stow/clones"))).toBe(false);
 });

@@ -9,7 +9,7 @@ export { projectRoot } from "../../scripts/scripted-pi/sandbox.ts";
 export const VERSIONS = ["1.10", "0.73"] as const;
 
 // A closed loopback port, so that no test can reach a real service by default.
-const NOWHERE = "http://127.0.0.1:9";
+export const NOWHERE = "http://127.0.0.1:9";
 const WEB = { exaBaseUrl: NOWHERE, exaKeylessUrl: NOWHERE, context7BaseUrl: NOWHERE, githubBaseUrl: NOWHERE };
 
 /** A home for pi that lasts for one test. `config` is pi-stow's; rtk is off unless it says otherwise. */

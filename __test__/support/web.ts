@@ -9,6 +9,7 @@ import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
 import { writeIn } from "../../scripts/scripted-pi/sandbox.ts";
+import { NOWHERE } from "./pi.ts";
 
 export const EXA_KEY = "exa-test-0123456789";
 export const CONTEXT7_KEY = "ctx7sk-test-0123456789";
@@ -16,7 +17,10 @@ export const ALLOW = { PI_STOW_ALLOW_HOSTS: "127.0.0.1" };
 
 export const fetchStep = (args) => ({ tool: "fetch_content", args });
 export const responseIdIn = (result) => result.match(/responseId: (\w+)/)?.[1];
-export const readStep = (brief, args = {}) => ({ tool: "get_search_content", args: { responseId: responseIdIn(brief), ...args } });
+export const readStep = (brief, args = {}) => ({
+  tool: "get_search_content",
+  args: { responseId: responseIdIn(brief), ...args },
+});
 
 export async function listen(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -50,7 +54,12 @@ export const sendJson = (response, status, body, headers = {}) =>
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 
 const chapters = (count, format) =>
-  Array.from({ length: count }, (_, n) => format(`Chapter ${n}`, `Shelf ${n} of the kiln holds greenware until it is bone dry, which takes some days in winter.`)).join("");
+  Array.from({ length: count }, (_, n) =>
+    format(
+      `Chapter ${n}`,
+      `Shelf ${n} of the kiln holds greenware until it is bone dry, which takes some days in winter.`,
+    ),
+  ).join("");
 
 export const FACT = "Open the damper once the chamber is below 180 degrees.";
 export const MANUAL_TEXT = `# Kiln\n\n${chapters(150, (title, body) => `## ${title}\n\n${body}\n\n`)}## Cooling\n\n${FACT}`;
@@ -65,21 +74,37 @@ const FILTERS = "query numResults includeDomains excludeDomains startPublishedDa
 function searchReply({ query, numResults }) {
   const result = (n) => ({
     ...{ id: `${n}`, url: `https://site${n}.test/${encodeURIComponent(query)}`, title: n ? `Result ${n}` : null },
-    ...(n === 1 ? { highlights: ["A damper controls the draught."] } : { text: n ? `Notes on ${query}.` : MANUAL_TEXT }),
+    ...(n === 1
+      ? { highlights: ["A damper controls the draught."] }
+      : { text: n ? `Notes on ${query}.` : MANUAL_TEXT }),
   });
-  return { requestId: "r", results: query === "nothing" ? [] : Array.from({ length: numResults }, (_, n) => result(n)) };
+  return {
+    requestId: "r",
+    results: query === "nothing" ? [] : Array.from({ length: numResults }, (_, n) => result(n)),
+  };
 }
 
 function exaRest({ url, headers, json }, response, firstTry) {
-  const fail = (status, tag, more) => sendJson(response, status, { requestId: "r", tag, error: `for ${headers["x-api-key"]}` }, more);
+  const fail = (status, tag, more) =>
+    sendJson(response, status, { requestId: "r", tag, error: `for ${headers["x-api-key"]}` }, more);
   if (headers["x-api-key"] !== EXA_KEY) return fail(401, "INVALID_API_KEY");
   if (url.pathname === "/contents") {
     if (!only(json, "urls text")) return fail(400, "INVALID_REQUEST_BODY");
     const [id] = json.urls;
-    if (id.includes("locked")) return sendJson(response, 200, { results: [], statuses: [{ id, status: "error", error: { tag: "CRAWL_HTTP_403" } }] });
-    return sendJson(response, 200, { results: [{ id, url: id, title: "Paper", text: FACT }], statuses: [{ id, status: "success" }] });
+    if (id.includes("locked"))
+      return sendJson(response, 200, {
+        results: [],
+        statuses: [{ id, status: "error", error: { tag: "CRAWL_HTTP_403" } }],
+      });
+    return sendJson(response, 200, {
+      results: [{ id, url: id, title: "Paper", text: FACT }],
+      statuses: [{ id, status: "success" }],
+    });
   }
-  const isValid = url.pathname === "/search" && only(json, `${FILTERS} objective type contents`) && only(json.contents, "text highlights");
+  const isValid =
+    url.pathname === "/search" &&
+    only(json, `${FILTERS} objective type contents`) &&
+    only(json.contents, "text highlights");
   if (!isValid || !(json.numResults >= 1 && json.numResults <= 100)) return fail(400, "INVALID_REQUEST_BODY");
   if (json.query === "broke") return fail(402, "NO_MORE_CREDITS");
   if (json.query === "down") return fail(503, "SERVICE_OVERLOADED", { "retry-after": "0" });
@@ -101,13 +126,20 @@ function exaKeyless({ url, headers, json }, response) {
     return page.includes("locked") ? answer("Rate limit exceeded", true) : answer(`# Paper\nURL: ${page}\n\n${FACT}`);
   }
   if (!only(args, `${FILTERS} enableHighlights textMaxCharacters`)) return sendJson(response, 400, {});
-  if (args.query === "spent") return sendJson(response, 429, { id: null, error: { code: -32000, message: "Too many" } }, { "retry-after": "3600" });
+  if (args.query === "spent")
+    return sendJson(
+      response,
+      429,
+      { id: null, error: { code: -32000, message: "Too many" } },
+      { "retry-after": "3600" },
+    );
   return args.query === "upstream" ? answer("Rate limit exceeded", true) : answer(JSON.stringify(searchReply(args)));
 }
 
 function context7({ url, headers }, response) {
   const { libraryName, libraryId, query, type } = Object.fromEntries(url.searchParams);
-  const fail = (status, error, more, head) => sendJson(response, status, { error, message: `It is ${error}.`, ...more }, head);
+  const fail = (status, error, more, head) =>
+    sendJson(response, status, { error, message: `It is ${error}.`, ...more }, head);
   if (headers.authorization && headers.authorization !== `Bearer ${CONTEXT7_KEY}`) return fail(401, "invalid_api_key");
   if (!query || query.length > 500) return fail(400, "validation_error");
   if (url.pathname === "/api/v2/libs/search") {
@@ -123,18 +155,25 @@ function context7({ url, headers }, response) {
   if (libraryId === "/acme/empty") return response.end();
   const codeList = [{ language: "js", code: "kiln.vent();" }];
   sendJson(response, 200, {
-    codeSnippets: [{ codeTitle: "Venting", codeDescription: "Opens the damper.", codeId: "https://kiln.test/api", codeList }],
+    codeSnippets: [
+      { codeTitle: "Venting", codeDescription: "Opens the damper.", codeId: "https://kiln.test/api", codeList },
+    ],
     infoSnippets: [{ content: FACT, pageId: "https://kiln.test/guide", breadcrumb: "Guide > Cooling" }],
   });
 }
 
-export const serviceSettings = (origin) => ({ exaBaseUrl: origin, exaKeylessUrl: `${origin}/mcp`, context7BaseUrl: `${origin}/api`, githubBaseUrl: origin });
+export const serviceSettings = (origin) => ({
+  exaBaseUrl: origin,
+  exaKeylessUrl: `${origin}/mcp`,
+  context7BaseUrl: `${origin}/api`,
+});
 
 /** Exa, keyless Exa and Context7 on one port. The query or library id chooses the behaviour. */
 export async function services() {
   const server = await serve((request, response) => {
     const { url, method, headers, json } = request;
-    if (url.pathname.startsWith("/api/")) return method === "GET" ? context7(request, response) : sendJson(response, 400, {});
+    if (url.pathname.startsWith("/api/"))
+      return method === "GET" ? context7(request, response) : sendJson(response, 400, {});
     if (method !== "POST" || headers["content-type"] !== "application/json") return sendJson(response, 400, {});
     if (url.pathname === "/mcp") return exaKeyless(request, response);
     exaRest(request, response, server.requests.filter((earlier) => earlier.json?.query === json.query).length === 1);
@@ -155,5 +194,12 @@ export function repository(root, name, files) {
     return git("rev-parse", "HEAD");
   };
   const first = commit(files);
-  return { folder, git, commit, first, githubBaseUrl: pathToFileURL(join(root, "github")).href };
+  const githubBaseUrl = pathToFileURL(join(root, "github")).href;
+  // The settings take only http URLs, so under pi it is git that turns the sandbox's closed port into this folder.
+  const env = {
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `url.${githubBaseUrl}.insteadOf`,
+    GIT_CONFIG_VALUE_0: NOWHERE,
+  };
+  return { folder, git, commit, first, githubBaseUrl, env };
 }

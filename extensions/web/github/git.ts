@@ -31,7 +31,7 @@ function stop(child: ChildProcess): void {
 }
 
 function failure(stderr: string): Error {
-  if (/could not read Username|Authentication failed|repository .*not found/i.test(stderr)) {
+  if (/could not read Username|unable to get password|Authentication failed|repository .*not found/i.test(stderr)) {
     return new Error("The repository does not exist, or is private and git has no credentials for it.");
   }
   const line = stderr.match(/^(fatal|error): .*/m)?.[0] ?? stderr;

@@ -71,13 +71,7 @@ fn estimate_tokens(text: &str) -> usize {
             '0'..='9' => 16,
             ' ' => usize::from(previous == ' '),
             '\n' => 6,
-            _ if c.is_ascii() => {
-                if previous.is_ascii_punctuation() {
-                    4
-                } else {
-                    9
-                }
-            }
+            _ if c.is_ascii() && previous.is_ascii_punctuation() => 4,
             '\u{80}'..'\u{2000}' => 4,
             _ => 9,
         };

@@ -1,19 +1,15 @@
 //! Says what each element becomes in Markdown.
 
-use url::{Position, Url};
+use url::Url;
 
 use super::code;
 use super::dom::{Dom, Node, holds};
+use super::links::Links;
+use super::table::{self, Table};
 use super::writer::Writer;
 use crate::web::markdown::fence_for;
 
-/// A table with a longer cell lays out a page rather than data.
-const MAX_CELL_BYTES: usize = 2_000;
 const NOTE_CLASSES: &[&str] = &["note", "tip", "warning", "caution", "important", "admonition", "alert", "example"];
-const MAX_COLUMNS: usize = 64;
-const MAX_LINK_BYTES: usize = 600;
-/// A long base URL, repeated in every link, must not blow up the text.
-const MAX_TOTAL_LINK_BYTES: usize = 10_000_000;
 
 /// What to do at an element's end.
 enum Exit {
@@ -25,35 +21,24 @@ enum Exit {
     List,
     Table,
     Row,
-    Cell { columns: usize },
-}
-
-#[derive(Default)]
-struct Table {
-    rows: usize,
-    column: usize,
-    /// For each column, the first row that no earlier cell spans.
-    free_from: Vec<usize>,
+    Cell,
 }
 
 struct Converter<'a> {
     dom: &'a Dom,
     dropped: &'a [bool],
-    page: Option<&'a Url>,
-    base: Option<Url>,
+    links: Links<'a>,
     writer: Writer,
     /// The next number of each open list that has numbers.
     lists: Vec<Option<u32>>,
     table: Option<Table>,
+    /// How many enclosing elements are API signatures, in which links and marks are noise.
     signatures: usize,
-    link_bytes: usize,
 }
 
 pub fn to_markdown(dom: &Dom, dropped: &[bool], page: Option<&Url>) -> String {
-    let base = dom.base.as_ref().and_then(|base| Url::options().base_url(page).parse(base).ok()).or(page.cloned());
-    let (writer, lists) = (Writer::default(), Vec::new());
-    let mut converter =
-        Converter { dom, dropped, page, base, writer, lists, table: None, signatures: 0, link_bytes: 0 };
+    let (links, writer) = (Links::new(page, dom.base.as_deref()), Writer::default());
+    let mut converter = Converter { dom, dropped, links, writer, lists: Vec::new(), table: None, signatures: 0 };
     let (mut index, mut open): (usize, Vec<(usize, Exit)>) = (1, Vec::new());
     loop {
         while let Some((_, exit)) = open.pop_if(|(end, _)| *end <= index) {
@@ -110,8 +95,14 @@ impl Converter<'_> {
                 self.writer.space();
                 None
             }
-            "tr" if self.table.is_some() => Some(self.row()),
-            "td" | "th" if self.table.is_some() && !self.writer.in_cell => Some(self.cell(node)),
+            "tr" if self.table.is_some() => {
+                self.table.as_mut()?.start_row(&mut self.writer);
+                Some(Exit::Row)
+            }
+            "td" | "th" if self.table.is_some() && !self.writer.in_cell => {
+                self.table.as_mut()?.start_cell(node, &mut self.writer);
+                Some(Exit::Cell)
+            }
             _ if !node.is_block() => None,
             _ if self.writer.one_line > 0 => {
                 self.writer.space();
@@ -160,7 +151,7 @@ impl Converter<'_> {
                 let prefix = if &*node.tag == "dd" || wraps_content { "  " } else { "> " };
                 Exit::Outdent { to: self.writer.indent(prefix), breaks: 2 }
             }
-            "table" if !wraps_content && self.holds_data(index) => {
+            "table" if !wraps_content && table::holds_data(self.dom.subtree(index)) => {
                 self.writer.line_break(2);
                 self.table = Some(Table::default());
                 Exit::Table
@@ -199,20 +190,8 @@ impl Converter<'_> {
                 self.table = None;
                 self.writer.line_break(2);
             }
-            Exit::Row => {
-                self.writer.line_break(1);
-                let Some(table) = &mut self.table else { return };
-                table.rows += 1;
-                if table.rows == 1 {
-                    self.writer.border(&format!("|{}", "---|".repeat(table.column.max(1))));
-                    self.writer.line_break(1);
-                }
-            }
-            Exit::Cell { columns } => {
-                (0..columns).for_each(|_| self.writer.border("|"));
-                self.writer.one_line -= 1;
-                self.writer.in_cell = false;
-            }
+            Exit::Row => self.table.iter_mut().for_each(|table| table.end_row(&mut self.writer)),
+            Exit::Cell => self.table.iter_mut().for_each(|table| table.end_cell(&mut self.writer)),
         }
     }
 
@@ -235,71 +214,13 @@ impl Converter<'_> {
         before.is_some_and(|at| &*self.dom.nodes[at].tag == "dt")
     }
 
-    fn holds_data(&self, table: usize) -> bool {
-        let count = |tags: &[&str]| self.dom.subtree(table).iter().filter(|node| tags.contains(&&*node.tag)).count();
-        let is_long = |node: &Node| matches!(&*node.tag, "td" | "th") && node.text > MAX_CELL_BYTES;
-        let rows = count(&["tr"]);
-        rows > 1 && count(&["td", "th"]) > rows && !self.dom.subtree(table).iter().any(is_long)
-    }
-
-    fn row(&mut self) -> Exit {
-        if let Some(table) = &mut self.table {
-            table.column = 0;
-        }
-        self.writer.line_break(1);
-        self.writer.border("|");
-        Exit::Row
-    }
-
-    fn cell(&mut self, node: &Node) -> Exit {
-        let span = |name: &str| node.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1usize).max(1);
-        let columns = span("colspan").min(MAX_COLUMNS);
-        if let Some(table) = &mut self.table {
-            while table.free_from.get(table.column).is_some_and(|&row| row > table.rows) {
-                self.writer.border("|");
-                table.column += 1;
-            }
-            table.free_from.resize(MAX_COLUMNS, 0);
-            let spanned = table.free_from.iter_mut().skip(table.column).take(columns);
-            spanned.for_each(|row| *row = table.rows.saturating_add(span("rowspan")));
-            table.column += columns;
-        }
-        self.writer.one_line += 1;
-        self.writer.in_cell = true;
-        Exit::Cell { columns }
-    }
-
     fn link(&mut self, node: &Node) -> Option<Exit> {
         if self.signatures > 0 || node.text == 0 {
             return None;
         }
-        let target = self.absolute(node.attr("href")?)?;
+        let target = self.links.target(node.attr("href")?)?;
         let is_card = node.is_or_holds(holds::BLOCK) && self.writer.one_line == 0;
         Some(if is_card { Exit::Address(target) } else { self.mark("[", &format!("]({target})")) })
-    }
-
-    /// `None` for a place on this page, and for what is not on the web.
-    fn absolute(&mut self, href: &str) -> Option<String> {
-        if href.starts_with('#') || self.link_bytes > MAX_TOTAL_LINK_BYTES {
-            return None;
-        }
-        let target = match Url::options().base_url(self.base.as_ref()).parse(href) {
-            Ok(url) if self.page.is_some_and(|page| page[..Position::AfterQuery] == url[..Position::AfterQuery]) => {
-                return None;
-            }
-            Ok(url) => matches!(url.scheme(), "http" | "https" | "mailto" | "ftp").then(|| String::from(url))?,
-            Err(url::ParseError::RelativeUrlWithoutBase) => href.trim().to_owned(),
-            Err(_) => return None,
-        };
-        self.link_bytes += target.len();
-        let mut escaped = String::with_capacity(target.len());
-        for c in target.chars() {
-            match c {
-                '(' | ')' | '|' | '<' | '>' | '\0'..=' ' => escaped += &format!("%{:02X}", u32::from(c)),
-                _ => escaped.push(c),
-            }
-        }
-        (escaped.len() <= MAX_LINK_BYTES).then_some(escaped)
     }
 
     fn code_block(&mut self, index: usize) {

@@ -5,6 +5,8 @@ mod code;
 mod convert;
 mod dom;
 mod furniture;
+mod links;
+mod table;
 mod writer;
 
 use std::sync::LazyLock;

@@ -2,6 +2,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands/index.ts";
 import { registerCompaction } from "./compaction/index.ts";
 import { registerHistory } from "./history/index.ts";
+import { registerPruning } from "./prune/index.ts";
 import { registerReads } from "./reads/index.ts";
 import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
@@ -27,7 +28,7 @@ export default function piStow(pi: ExtensionAPI): void {
 
   registerWeb(runtime, toolbox);
 
-  // pruning
+  registerPruning(runtime);
 
   registerCommands({ runtime, toolbox, rtk, stats: registerStats(runtime) });
 }

@@ -1,7 +1,7 @@
 // Everything that differs between pi 1.10 and 0.73. Only this module imports pi at run time, and
 // by the old package names, which both versions resolve.
 import type { Api, AssistantMessage, Context, Model } from "@earendil-works/pi-ai";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
 import { lazy } from "./lazy.ts";
 
 export { DynamicBorder, getAgentDir, getSettingsListTheme } from "@mariozechner/pi-coding-agent";
@@ -32,4 +32,11 @@ export async function complete(
   const auth = await registry.getApiKeyAndHeaders(model);
   if (!auth.ok) throw new Error(auth.error);
   return (await oldModelApi()).complete(model, context, { ...options, apiKey: auth.apiKey, headers: auth.headers });
+}
+
+type ContextEditor = Pick<SessionManager, "appendContextEdit">;
+
+/** For edits between turns, which no hook takes. pi hands extensions its SDK's manager under a narrower type. */
+export function contextEditor({ sessionManager }: ExtensionContext): ContextEditor | undefined {
+  return "appendContextEdit" in sessionManager ? (sessionManager as ContextEditor) : undefined;
 }

@@ -25,6 +25,23 @@ exports.searchHistory = async ({ signal, since, until, store = { dir: stowPaths(
 exports.getHistory = async ({ signal, store = { dir: stowPaths().store }, ...options }) =>
   abortable(signal, (cancellation) => loadAddon().getHistory({ ...options, store }, cancellation));
 
+const PROGRESS_INTERVAL_MS = 100;
+
+/** @type {Api["analyzeSession"]} */
+exports.analyzeSession = async (request) => {
+  const { signal, onProgress, ...options } = typeof request === "string" ? { paths: [request] } : request;
+  const progress = new (loadAddon().ReportProgress)();
+  const tell = () => onProgress?.({ doneBytes: progress.doneBytes, totalBytes: progress.totalBytes });
+  const timer = onProgress && setInterval(tell, PROGRESS_INTERVAL_MS);
+  try {
+    const report = await abortable(signal, (cancel) => loadAddon().analyzeSession(options, progress, cancel));
+    tell();
+    return report;
+  } finally {
+    clearInterval(timer);
+  }
+};
+
 /** @type {Api["redact"]} */
 exports.redact = (text) => loadAddon().redact(text);
 

@@ -24,6 +24,17 @@ export declare function searchHistory(options: SearchOptions): Promise<SearchRes
 /** Fetches an entry or a stowed original, a page at a time. */
 export declare function getHistory(options: GetOptions): Promise<GetResult>;
 
+export type Report = native.Report;
+
+export interface AnalyzeOptions extends native.AnalyzeOptions {
+  /** Called about ten times a second, and once at the end. */
+  onProgress?: ((progress: { doneBytes: number; totalBytes: number }) => void) | undefined;
+  signal?: AbortSignal;
+}
+
+/** Shows where sessions' tokens went, and replays them with pi-stow. Takes one path, or options. Writes nothing. */
+export declare function analyzeSession(request: string | AnalyzeOptions): Promise<Report>;
+
 /** Replaces keys, tokens and passwords with `[REDACTED]`. */
 export declare function redact(text: string): string;
 

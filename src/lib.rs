@@ -6,6 +6,8 @@ mod cancel;
 pub mod compact;
 mod error;
 pub mod history;
+pub mod prune;
+pub mod report;
 pub mod session;
 pub mod store;
 pub mod text;

@@ -6,6 +6,7 @@ import { type Services, say } from "./services.ts";
 import { completeSet, describePath, reset, set, show } from "./settings.ts";
 
 const screen = lazy(() => import("./screen.ts"));
+const pruning = lazy(() => import("../prune/command.ts"));
 
 /** Text for the user, if there is any. */
 type Reply = string | undefined;
@@ -31,6 +32,10 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
       await stats.refreshFooter(ctx);
       return "Savings now count from zero.";
     },
+  },
+  prune: {
+    help: "Preview a batch of old tool results, and retire it",
+    run: async ({ runtime }, ctx) => (await pruning()).pruneCommand(runtime, ctx),
   },
   reset: { help: "Put every setting back to its default", run: reset },
   help: { help: "List these commands", run: help },

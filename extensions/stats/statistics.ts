@@ -1,8 +1,11 @@
 // The savings on the current branch. They are derived from its entries, so a resume restores them.
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { lazy } from "../lazy.ts";
 import type { Runtime } from "../runtime.ts";
 import { compactionReport, footerText } from "./format.ts";
 import { Tally } from "./tally.ts";
+
+const pruning = lazy(() => import("../prune/stats.ts"));
 
 const CLEARED = "stow-stats-cleared";
 
@@ -24,7 +27,10 @@ export class Statistics {
 
   async report(ctx: ExtensionContext): Promise<string> {
     if (!this.#isOn) return "Statistics are off. They need enabled and outputCompaction.trackSavings.";
-    return compactionReport(this.#catchUp(ctx));
+    const branch = ctx.sessionManager.getBranch();
+    const cleared = branch.findLast((entry) => entry.type === "custom" && entry.customType === CLEARED);
+    const { pruningStats } = await pruning();
+    return `${compactionReport(this.#catchUp(ctx))}\n\n${pruningStats(this.#runtime, ctx, cleared?.id)}`;
   }
 
   clear(): void {

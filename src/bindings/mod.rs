@@ -4,7 +4,9 @@
 pub mod compact;
 pub mod guard;
 pub mod history;
+pub mod prune;
 pub mod read;
+pub mod report;
 pub mod store;
 pub mod text;
 pub mod web;

@@ -75,6 +75,8 @@ pub struct Message<'a> {
 pub struct Block<'a> {
     pub text: Option<JsonText<'a>>,
     pub thinking: Option<JsonText<'a>>,
+    /// A tool call's id.
+    pub id: Option<JsonText<'a>>,
     /// A tool call's name.
     pub name: Option<JsonText<'a>>,
     pub arguments: Option<&'a RawValue>,

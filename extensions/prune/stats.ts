@@ -1,0 +1,39 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { PruneStats } from "../../lib/native.js";
+import { supportsContextEdits } from "../pi-compat.ts";
+import type { Runtime } from "../runtime.ts";
+import { modelOf } from "./batch.ts";
+import { plannerFor } from "./follower.ts";
+
+export const whole = (value: number): string => Math.round(value).toLocaleString("en-US");
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${whole(count)} ${count === 1 ? one : many}`;
+
+/** The figures of the active branch at the current model's prices, counted after the entry `since`. */
+function figures(runtime: Runtime, ctx: ExtensionContext, since: string | undefined): PruneStats {
+  const model = modelOf(runtime, ctx);
+  const stats = plannerFor(runtime, ctx).stats(model);
+  if (since === undefined) return stats;
+  const planner = new runtime.addon.PrunePlanner(ctx.cwd);
+  for (const entry of ctx.sessionManager.getBranch(since)) planner.push(JSON.stringify(entry));
+  const { retiredTokens: _, ...earlier } = planner.stats(model);
+  for (const key of Object.keys(earlier) as (keyof typeof earlier)[])
+    stats[key] = (stats[key] ?? 0) - (earlier[key] ?? 0);
+  return stats;
+}
+
+/** Pruning's part of `/stow stats`. */
+export function pruningStats(runtime: Runtime, ctx: ExtensionContext, since?: string): string {
+  if (!supportsContextEdits(ctx)) return "Pruning: unavailable, as this pi has no context edits.";
+  const stats = figures(runtime, ctx, since);
+  if (!stats.retiredResults && !stats.unsentTokens) return "Pruning: nothing has been retired yet.";
+  const { netDollars: net } = stats;
+  const dollars = net === undefined ? "" : ` (${net < 0 ? "-" : ""}$${Math.abs(net).toFixed(2)})`;
+  return [
+    `Pruning retired ${counted(stats.retiredResults, "result")} in ${counted(stats.batches, "batch", "batches")}. ` +
+      `The context is about ${whole(stats.retiredTokens)} tokens smaller.`,
+    `In estimated tokens at the input price: ${whole(stats.savedTokens)} saved, less ${whole(stats.rewriteTokens)} ` +
+      `for cache rewrites and ${whole(stats.fetchBackTokens)} for ${counted(stats.fetchBacks, "fetch-back")}.`,
+    `Net saving: ${whole(stats.netTokens)}${dollars}.`,
+  ].join("\n");
+}

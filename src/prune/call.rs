@@ -1,0 +1,228 @@
+//! A tool call, and what it does to which files.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::event::{Field, Output, text, typed};
+use super::shell;
+use crate::session::Block;
+use crate::text::cut::char_count;
+
+/// A search that matches in more files than this is a survey, not a look at each of them.
+const MAX_SEARCHED_FILES: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub id: String,
+    pub tool: String,
+    /// The size of the arguments.
+    pub chars: usize,
+    pub command: Option<String>,
+    /// What an edit replaces.
+    pub old_texts: Vec<String>,
+    pub(super) path: Option<String>,
+    /// The pattern, query or URL of a call with no path or command.
+    pub(super) topic: Option<String>,
+    offset: Option<usize>,
+    limit: Option<usize>,
+    /// The files that a patch names.
+    patched: Vec<String>,
+    digest: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Arguments<'a> {
+    #[serde(alias = "file_path", alias = "filePath")]
+    path: Field<'a>,
+    command: Field<'a>,
+    offset: Field<'a>,
+    limit: Field<'a>,
+    #[serde(alias = "old_string", alias = "old_text")]
+    old_text: Field<'a>,
+    edits: Field<'a>,
+    patch: Field<'a>,
+    input: Field<'a>,
+    pattern: Field<'a>,
+    query: Field<'a>,
+    url: Field<'a>,
+}
+
+/// The first and last line that a result shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span(pub usize, pub usize);
+
+impl Span {
+    pub const WHOLE: Self = Self(1, usize::MAX);
+
+    pub fn covers(self, other: Self) -> bool {
+        self.0 <= other.0 && other.1 <= self.1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Access {
+    /// Shows exactly these lines, so it supersedes earlier views of them.
+    Read(Span),
+    /// Shows all of the file among other output, or not exactly.
+    Dump,
+    /// Shows some lines.
+    Peek,
+    Edit,
+    /// Replaces the file with text that the call holds.
+    Write,
+}
+
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+impl Call {
+    pub(super) fn of(block: &Block) -> Option<Self> {
+        static PATCHED: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?m)^(?:\*\*\* (?:Update|Add) File: |\+\+\+ b/)(.+)$"));
+        let (tool, json) = (block.name.as_deref()?, block.arguments.map_or("", |json| json.get()));
+        let arguments: Arguments = typed(block.arguments).unwrap_or_default();
+        // Some models send the list of edits as a JSON string, which pi accepts.
+        let quoted_edits = text(arguments.edits);
+        let edits_json = quoted_edits.as_deref().or(arguments.edits.map(|json| json.get()));
+        let edits: Vec<Arguments> = edits_json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        let patch = text(arguments.patch.or(arguments.input)).unwrap_or_default();
+        let patched = PATCHED.captures_iter(&patch).map(|found| found[1].trim().to_owned());
+        let old_texts = edits.iter().chain([&arguments]).filter_map(|edit| text(edit.old_text));
+        Some(Self {
+            id: block.id.as_deref().unwrap_or_default().to_owned(),
+            tool: tool.to_owned(),
+            chars: char_count(json),
+            command: text(arguments.command),
+            old_texts: old_texts.filter(|old| !old.is_empty()).collect(),
+            path: text(arguments.path),
+            topic: text(arguments.pattern.or(arguments.query).or(arguments.url)),
+            offset: typed(arguments.offset),
+            limit: typed(arguments.limit),
+            patched: patched.chain(edits.iter().filter_map(|edit| text(edit.path))).collect(),
+            digest: digest((tool, json)),
+        })
+    }
+
+    /// The same for two calls that ask for the same thing.
+    pub(super) fn identity(&self, cwd: &str) -> u64 {
+        let Some(command) = &self.command else { return self.digest };
+        let (folder, command) = shell::split_cd(command);
+        digest((&self.tool, command, resolve(cwd, folder)))
+    }
+
+    /// The files that the call showed or changed, by absolute path.
+    pub(super) fn accesses(&self, output: &Output, cwd: &str) -> Vec<(String, Access)> {
+        let named = |access: Access| {
+            self.path.iter().chain(&self.patched).map(|path| (resolve(cwd, path), access.clone())).collect()
+        };
+        match (self.tool.as_str(), &self.command) {
+            ("bash", Some(command)) => {
+                let mut effects = shell::effects(command, cwd);
+                if effects.searches {
+                    effects.accesses.extend(matched_files(&effects.folder, &output.text));
+                }
+                let is_exact = !output.is_error && output.plain_chars.is_none() && !is_cut_by_pi(&output.text);
+                for (_, access) in effects.accesses.iter_mut().filter(|_| !is_exact) {
+                    if matches!(access, Access::Read(_)) {
+                        *access = Access::Dump;
+                    }
+                }
+                effects.accesses
+            }
+            ("read" | "write", _) if output.is_error => Vec::new(),
+            ("read", _) if output.plain_chars.is_some() => named(Access::Dump),
+            ("read", _) => named(Access::Read(self.span_read(&output.text))),
+            ("write", _) => named(Access::Write),
+            ("grep", _) => {
+                let root = resolve(cwd, self.path.as_deref().unwrap_or("."));
+                [matched_files(&root, &output.text), vec![(root, Access::Peek)]].concat()
+            }
+            // A failed edit counts too: the agent is about to try again.
+            (tool, _) if tool.contains("edit") || !self.old_texts.is_empty() || !self.patched.is_empty() => {
+                named(Access::Edit)
+            }
+            _ => named(Access::Peek),
+        }
+    }
+
+    fn span_read(&self, text: &str) -> Span {
+        let first = self.offset.unwrap_or(1).max(1);
+        let is_footer =
+            |footer: &str| !footer.contains('\n') && (footer.contains("offset=") || footer.contains("more lines"));
+        let cut = text.rsplit_once("\n\n").filter(|(_, footer)| is_footer(footer.trim_end()));
+        let lines = cut.map_or(text, |(shown, _)| shown).matches('\n').count() + 1;
+        // pi answers with `[Line N is ...]` when the first line alone is too long to show.
+        let stops_early = cut.is_some() || self.limit.is_some_and(|limit| lines >= limit) || text.starts_with("[Line ");
+        Span(first, if stops_early { first.saturating_add(lines - 1) } else { usize::MAX })
+    }
+}
+
+fn is_cut_by_pi(text: &str) -> bool {
+    text.rsplit_once("\n\n[Showing ").is_some_and(|(_, footer)| footer.contains("Full output: "))
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// The files in grep's `path:line:` output.
+fn matched_files(folder: &str, output: &str) -> Vec<(String, Access)> {
+    static MATCH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^([^\s:]+\.[A-Za-z0-9]+)(?::|$)"));
+    let mut paths: Vec<&str> = MATCH.captures_iter(output).filter_map(|found| Some(found.get(1)?.as_str())).collect();
+    paths.dedup();
+    if paths.len() > MAX_SEARCHED_FILES {
+        return Vec::new();
+    }
+    paths.into_iter().map(|path| (resolve(folder, path), Access::Peek)).collect()
+}
+
+/// One spelling for each file, from the text alone: the session may come from another machine.
+pub fn resolve(folder: &str, path: &str) -> String {
+    let path = path.strip_prefix('@').unwrap_or(path).replace('\\', "/");
+    let joined = match path.strip_prefix("~/") {
+        Some(rest) => format!("{}/{rest}", home_above(folder)),
+        None if path.starts_with('/') || path.get(1..3) == Some(":/") => path,
+        None => format!("{folder}/{path}"),
+    };
+    let mut parts = Vec::new();
+    for part in joined.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    format!("/{}", parts.join("/"))
+}
+
+fn home_above(folder: &str) -> &str {
+    static HOME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(?:/[A-Za-z]:)?/(?:home|Users)/[^/]+|/root\b)"));
+    HOME.find(folder).map_or("~", |home| home.as_str())
+}
+
+/// Skills and the files that instruct an agent.
+pub fn is_instruction(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "skill.md",
+        "agents.md",
+        "agents.override.md",
+        "claude.md",
+        "claude.local.md",
+        "gemini.md",
+        "system.md",
+        "append_system.md",
+        "copilot-instructions.md",
+        ".cursorrules",
+    ];
+    const FOLDERS: &[&str] =
+        &["/.pi/skills/", "/agent/skills/", "/.agents/skills/", "/.claude/skills/", "/.cursor/rules/"];
+    let path = path.to_lowercase();
+    path.rsplit('/').next().is_some_and(|name| NAMES.contains(&name))
+        || FOLDERS.iter().any(|folder| path.contains(folder))
+        || (path.contains("/skills/") && path.ends_with(".md"))
+}

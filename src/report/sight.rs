@@ -1,0 +1,35 @@
+//! Whether the text that an edit replaced was in the context when the edit was made.
+
+use std::collections::BTreeMap;
+
+use memchr::memmem::Finder;
+
+#[derive(Default)]
+pub struct Sight {
+    /// By position: what plain pi shows, and what pi-stow shows if that differs.
+    texts: BTreeMap<usize, (String, Option<String>)>,
+    pub in_plain_view: usize,
+    pub in_stowed_view: usize,
+}
+
+impl Sight {
+    pub fn add(&mut self, position: usize, plain: String) {
+        self.texts.insert(position, (plain, None));
+    }
+
+    pub fn replace(&mut self, position: usize, stowed: &str) {
+        self.texts.entry(position).and_modify(|texts| texts.1 = Some(stowed.to_owned()));
+    }
+
+    pub fn forget_before(&mut self, start: usize) {
+        self.texts = self.texts.split_off(&start);
+    }
+
+    pub fn look_for(&mut self, old_text: &str) {
+        let finder = Finder::new(old_text);
+        let holds = |text: &String| finder.find(text.as_bytes()).is_some();
+        let mut sources = self.texts.values().rev().filter(|(plain, _)| holds(plain)).peekable();
+        self.in_plain_view += usize::from(sources.peek().is_some());
+        self.in_stowed_view += usize::from(sources.any(|(_, stowed)| stowed.as_ref().is_none_or(holds)));
+    }
+}

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { newestSession } from "../scripts/scripted-pi/run.ts";
 import { footerOf, slash } from "./support/commands.ts";
 import { bash, entriesOf, handleIn, sandbox, VERSIONS } from "./support/pi.ts";
+import { done, idle, lines, meter, PRICED, read, UNCOMPACTED } from "./support/pruning.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
 const NOISY = "yes 'the same line again' | head -1000";
@@ -77,4 +78,22 @@ test("a fork counts only its own branch", async () => {
   const entryId = entriesOf(newestSession(box)).findLast((entry) => entry.message?.role === "user").id;
   await pi.send({ type: "fork", entryId });
   expect(rowOf(await slash(pi, "/stow stats"), "bash").results).toBe(1);
+});
+
+test("the footer shows pruning's net saving, counted from the last clearing", async () => {
+  const box = sandbox(UNCOMPACTED);
+  box.write("tiny.txt", "ok");
+  box.write("a.txt", lines("a"));
+  const steps = [read("a.txt"), ...idle(25), done, ...idle(5), done];
+  const pi = await box.rpc({ steps, modelFields: PRICED, usageOf: meter().usageOf });
+  async function netAfterPrompt() {
+    await pi.prompt("go");
+    const net = Number((await slash(pi, "/stow stats")).match(/Net saving: ([\d,]+)/)[1].replace(",", ""));
+    expect(footerOf(pi)).toBe(`stow: pruning ~${(net / 1000).toFixed(1)}k tokens saved`);
+    return net;
+  }
+  const first = await netAfterPrompt();
+  await slash(pi, "/stow clear-stats");
+  expect(footerOf(pi)).toBeUndefined();
+  expect(await netAfterPrompt()).toBeLessThan(first);
 });

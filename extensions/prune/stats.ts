@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { PruneStats } from "../../lib/native.js";
+import type { PrunePlanner, PruneStats } from "../../lib/native.js";
 import { supportsContextEdits } from "../pi-compat.ts";
 import type { Runtime } from "../runtime.ts";
 import { modelOf } from "./batch.ts";
@@ -9,14 +9,24 @@ export const whole = (value: number): string => Math.round(value).toLocaleString
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${whole(count)} ${count === 1 ? one : many}`;
 
+const baselines = new WeakMap<Runtime, { since: string; planner: PrunePlanner }>();
+
+/** A planner that stops at the entry `since`. It is kept, as the footer asks on every turn. */
+function baseline(runtime: Runtime, ctx: ExtensionContext, since: string): PrunePlanner {
+  const kept = baselines.get(runtime);
+  if (kept?.since === since) return kept.planner;
+  const planner = new runtime.addon.PrunePlanner(ctx.cwd);
+  for (const entry of ctx.sessionManager.getBranch(since)) planner.push(JSON.stringify(entry));
+  baselines.set(runtime, { since, planner });
+  return planner;
+}
+
 /** The figures of the active branch at the current model's prices, counted after the entry `since`. */
-function figures(runtime: Runtime, ctx: ExtensionContext, since: string | undefined): PruneStats {
+export function figures(runtime: Runtime, ctx: ExtensionContext, since: string | undefined): PruneStats {
   const model = modelOf(runtime, ctx);
   const stats = plannerFor(runtime, ctx).stats(model);
   if (since === undefined) return stats;
-  const planner = new runtime.addon.PrunePlanner(ctx.cwd);
-  for (const entry of ctx.sessionManager.getBranch(since)) planner.push(JSON.stringify(entry));
-  const { retiredTokens: _, ...earlier } = planner.stats(model);
+  const { retiredTokens: _, ...earlier } = baseline(runtime, ctx, since).stats(model);
   for (const key of Object.keys(earlier) as (keyof typeof earlier)[])
     stats[key] = (stats[key] ?? 0) - (earlier[key] ?? 0);
   return stats;

@@ -12,9 +12,13 @@ function short(count: number): string {
   return count < 1e6 ? `${(count / 1e3).toFixed(1)}k` : `${(count / 1e6).toFixed(1)}M`;
 }
 
-export function footerText(savedChars: number): string | undefined {
-  const tokens = tokensIn(savedChars);
-  return tokens ? `stow: ~${short(Math.abs(tokens))} tokens ${tokens > 0 ? "saved" : "extra"}` : undefined;
+const gain = (tokens: number): string => `~${short(Math.abs(tokens))} tokens ${tokens > 0 ? "saved" : "extra"}`;
+
+/** The two are not added: compaction counts a cut once, and pruning over all requests, at the input price. */
+export function footerText(compactedChars: number, prunedTokens: number): string | undefined {
+  const [compacted, pruned] = [tokensIn(compactedChars), Math.round(prunedTokens)];
+  const parts = [...(compacted ? [gain(compacted)] : []), ...(pruned ? [`pruning ${gain(pruned)}`] : [])];
+  return parts.length ? `stow: ${parts.join(" · ")}` : undefined;
 }
 
 function table(header: string[], rows: [string, ...number[]][]): string {

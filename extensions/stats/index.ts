@@ -13,7 +13,7 @@ export function registerStats(runtime: Runtime): Stats {
 
   async function refreshFooter(ctx: ExtensionContext): Promise<void> {
     try {
-      if (ctx.hasUI) (await load()).showInFooter(ctx);
+      if (ctx.hasUI) await (await load()).showInFooter(ctx);
     } catch (error) {
       runtime.warnOnce(ctx, "statistics", `the statistics are unavailable (${messageOf(error)}).`);
     }

@@ -18,6 +18,9 @@ const HANDLE = /stow\d{15}/;
 const sizeOf = (value: unknown): number => (typeof value === "number" && Number.isFinite(value) ? value : 0);
 
 export class Tally {
+  /** The entry after which counting starts, if the user cleared the statistics. */
+  readonly since: string | undefined;
+  hasContextEdits = false;
   readonly tools = new Map<string, ToolTotals>();
   readonly stages = new Map<string, number>();
   /** Who pays for fetching a handle or an entry back. */
@@ -27,13 +30,20 @@ export class Tally {
   /** The latest assistant message's calls. */
   #calls: ToolCall[] = [];
 
+  constructor(since?: string) {
+    this.since = since;
+  }
+
   get saved(): number {
     return [...this.tools.values()].reduce((sum, { before, after, fetched }) => sum + before - after - fetched, 0);
   }
 
   add(entry: SessionEntry): void {
-    // From here on, pruning counts this entry's fetch-backs.
-    if (entry.type === "context_edit") this.#cuts.delete(entry.targetId);
+    if (entry.type === "context_edit") {
+      this.hasContextEdits = true;
+      // From here on, pruning counts this entry's fetch-backs.
+      this.#cuts.delete(entry.targetId);
+    }
     if (entry.type !== "message") return;
     const { message } = entry;
     if (message.role === "assistant") this.#calls = message.content.filter((block) => block.type === "toolCall");

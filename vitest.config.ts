@@ -2,9 +2,18 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["__test__/**/*.test.ts"],
-    // Most tests start the real pi, some of them several times.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    projects: [
+      // Most tests start the real pi, some of them several times.
+      { test: { name: "main", include: ["__test__/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } },
+      // These compile the crate.
+      {
+        test: {
+          name: "install",
+          include: ["__test__/install/*.test.ts"],
+          testTimeout: 1_200_000,
+          hookTimeout: 300_000,
+        },
+      },
+    ],
   },
 });

@@ -24,7 +24,9 @@ export const textOf = (content: readonly { type: string; text?: string }[]): str
 const printable = (text: string): string => loadAddon().printable(text);
 
 function oneLine(text: string): { render(width: number): string[]; invalidate(): void } {
-  return { render: (width) => [truncateToWidth(text, width)], invalidate() {} };
+  // The full reset that pi puts before an ellipsis would also end the background of the tool's box.
+  const fit = (width: number): string => truncateToWidth(text, width, "…").replaceAll("\x1b[0m", "\x1b[22;39m");
+  return { render: (width) => [fit(width)], invalidate() {} };
 }
 
 const flat = (text: string): string => printable(text).replace(/\s+/g, " ");

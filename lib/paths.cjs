@@ -3,13 +3,16 @@
 const { homedir } = require("node:os");
 const { join, resolve } = require("node:path");
 
+/** @param {string} path */
+const expandHome = (path) => path.replace(/^~(?=$|[/\\])/, () => homedir());
+
 /**
  * pi's agent folder, for code that runs without pi.
  * @returns {string}
  */
 function defaultAgentDir() {
   const chosen = process.env.PI_CODING_AGENT_DIR;
-  return chosen ? resolve(chosen.replace(/^~(?=$|[/\\])/, () => homedir())) : join(homedir(), ".pi", "agent");
+  return chosen ? resolve(expandHome(chosen)) : join(homedir(), ".pi", "agent");
 }
 
 /** @param {string} [agentDir] */
@@ -26,4 +29,4 @@ function stowPaths(agentDir = defaultAgentDir()) {
 const projectSessionDir = (agentDir, cwd) =>
   join(agentDir, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
 
-module.exports = { projectSessionDir, stowPaths };
+module.exports = { expandHome, projectSessionDir, stowPaths };

@@ -7,6 +7,7 @@ import { completeSet, describePath, reset, set, show } from "./settings.ts";
 
 const screen = lazy(() => import("./screen.ts"));
 const pruning = lazy(() => import("../prune/command.ts"));
+const browser = lazy(() => import("../history/browse.ts"));
 
 /** Text for the user, if there is any. */
 type Reply = string | undefined;
@@ -36,6 +37,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   prune: {
     help: "Preview a batch of old tool results, and retire it",
     run: async ({ runtime }, ctx) => (await pruning()).pruneCommand(runtime, ctx),
+  },
+  search: {
+    help: "Browse this project's history, and put a hit into the editor",
+    usage: "<words>",
+    run: async ({ runtime }, ctx, words) => (await browser()).browse(runtime, ctx, words),
   },
   reset: { help: "Put every setting back to its default", run: reset },
   help: { help: "List these commands", run: help },

@@ -8,6 +8,7 @@ import { sourcesOf } from "./sources.ts";
 
 const DEFAULT_HITS = 6;
 const MAX_HITS = 50;
+export const MAX_CHARS = 50_000;
 
 interface GetDetails extends Summary {
   /** Statistics subtract this from the saving, and pruning keeps what was fetched back. */
@@ -39,7 +40,8 @@ export async function fetchEntry(
   args: GetArgs,
   signal?: AbortSignal,
 ): Promise<GetResult> {
-  const { entryId, before, after, scope, maxChars, offset, textSearch } = args;
+  const { entryId, before, after, scope, offset, textSearch } = args;
+  const maxChars = args.maxChars && Math.min(args.maxChars, MAX_CHARS);
   const fetchFrom = (wholeProject: boolean): Promise<GetResult> => {
     const options = { entryId, before, after, scope, maxChars, offset, textSearch };
     const sources = sourcesOf(runtime, ctx, wholeProject);

@@ -98,7 +98,7 @@ pub struct GetOptions {
     #[napi(ts_type = "'branch' | 'all' | 'project'")]
     pub scope: Option<String>,
     pub offset: Option<f64>,
-    /// The default is 8,000 and the most is 50,000.
+    /// The default is 8,000.
     pub max_chars: Option<f64>,
     /// Starts the page just before this text.
     pub text_search: Option<String>,
@@ -209,7 +209,7 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
 
 fn sessions(jsonl: Option<String>, paths: Vec<String>, cwd: Option<String>) -> Result<Found> {
     if jsonl.is_none() && paths.is_empty() {
-        return Err(Error::invalid("paths is empty: name session files or folders."));
+        return Err(Error::invalid("There are no sessions to read: paths is empty."));
     }
     let mut found = Session::find(&paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(), cwd.as_deref())?;
     if let Some(jsonl) = jsonl {

@@ -14,7 +14,6 @@ use crate::text::page::{PageRequest, page};
 use crate::text::redact::redact;
 use crate::{Error, Result};
 
-pub const MAX_CHARS: usize = 50_000;
 const MAX_NEIGHBOURS: usize = 20;
 const MAX_ID_CHARS: usize = 200;
 const MAX_LISTED: usize = 10;
@@ -79,7 +78,7 @@ pub fn get(scan: &Scan, request: &GetRequest) -> Result<Fetched> {
 
     let (before, after) = neighbours(scan, &target, request)?;
     let text = entry.text(|_| true);
-    let budget = request.max_chars.min(MAX_CHARS);
+    let budget = request.max_chars;
     let own_budget = if before.len() + after.len() == 0 { budget } else { budget.div_ceil(2) };
     let mut fetched = match paged(target.id.clone(), &text, request, own_budget) {
         Ok(fetched) => fetched,
@@ -105,7 +104,7 @@ pub fn get(scan: &Scan, request: &GetRequest) -> Result<Fetched> {
 
 fn get_original(handle: Handle, request: &GetRequest) -> Result<Fetched> {
     let store = request.store.as_ref().ok_or_else(|| Error::invalid("A handle needs a store."))?;
-    let fetched = paged(handle.to_string(), &store.get_text(handle)?, request, request.max_chars.min(MAX_CHARS))?;
+    let fetched = paged(handle.to_string(), &store.get_text(handle)?, request, request.max_chars)?;
     Ok(Fetched { is_handle: true, ..fetched })
 }
 

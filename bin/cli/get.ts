@@ -1,0 +1,55 @@
+import { loadAddon } from "../../lib/addon.cjs";
+import { getHistory } from "../../lib/index.cjs";
+import { stowPaths } from "../../lib/paths.cjs";
+import { type Command, parse, UsageError, wholeNumber } from "./command.ts";
+import { sessionFolders } from "./sessions.ts";
+import { printJson, printText } from "./terminal.ts";
+
+/** As much as one JavaScript string safely holds. */
+const WHOLE_TEXT = 256_000_000;
+
+export const getCommand: Command = {
+  help: `Print a session entry, or the original behind a handle
+
+Usage: pi-stow get [options] <entry id, prefix or handle>
+
+It looks in every project's sessions. Secrets are redacted and escape codes removed.
+
+  -p, --path <path>        Look in this file or folder instead; may be repeated
+  -B, --before <count>     Also print the entries before it
+  -A, --after <count>      Also print the entries after it
+      --find <text>        Start just before this text
+      --offset <chars>     Start at this character
+      --max-chars <chars>  Print at most this much
+      --raw                Print the text alone, escape codes included, unless to a terminal
+      --json               Print the result as JSON`,
+
+  async run(args) {
+    const { values, positionals } = parse(args, {
+      path: { type: "string", short: "p", multiple: true },
+      before: { type: "string", short: "B" },
+      after: { type: "string", short: "A" },
+      find: { type: "string" },
+      offset: { type: "string" },
+      "max-chars": { type: "string" },
+      raw: { type: "boolean" },
+      json: { type: "boolean" },
+    });
+    const [entryId] = positionals;
+    if (entryId === undefined || positionals.length > 1) throw new UsageError("Give one entry id or handle.");
+    const result = await getHistory({
+      entryId,
+      paths: values.path ?? sessionFolders(true),
+      before: wholeNumber("before", values.before),
+      after: wholeNumber("after", values.after),
+      offset: wholeNumber("offset", values.offset),
+      maxChars: Math.min(wholeNumber("max-chars", values["max-chars"]) ?? WHOLE_TEXT, WHOLE_TEXT),
+      textSearch: values.find,
+      store: { dir: stowPaths().store },
+    });
+    if (values.json) printJson(result);
+    else if (values.raw && !process.stdout.isTTY) process.stdout.write(result.text);
+    else printText(loadAddon().printable(values.raw ? result.text : result.reply));
+    return 0;
+  },
+};

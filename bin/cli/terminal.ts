@@ -1,0 +1,29 @@
+import { stripVTControlCharacters } from "node:util";
+
+const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+export const useColor =
+  !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY === true && TERM !== "dumb");
+
+const paint =
+  (code: string) =>
+  (text: string): string =>
+    useColor ? `\x1b[${code}m${text}\x1b[0m` : text;
+
+export const style = { dim: paint("2"), id: paint("36"), match: paint("1;33"), good: paint("32"), bad: paint("31") };
+
+/** For paths and messages. It does without the addon, whose failure to load may be the message. */
+export const harmless = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
+
+export function warn(message: string): void {
+  process.stderr.write(`pi-stow: ${harmless(message)}\n`);
+}
+
+/** JSON leaves the controls above U+007E as they are, and some terminals obey them. */
+export function printJson(value: unknown): void {
+  const escaped = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, escaped)}\n`);
+}
+
+export function printText(text: string): void {
+  process.stdout.write(text === "" || text.endsWith("\n") ? text : `${text}\n`);
+}

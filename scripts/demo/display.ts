@@ -1,0 +1,31 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+
+const MAX_ROWS = 26;
+const WIDTH = Math.min(process.stdout.columns ?? 150, 180);
+
+type Titled = [title: string, text: string];
+
+export function heading(text: string): void {
+  console.log(`\n${styleText(["bold", "cyan"], text)}`);
+}
+
+export function panel(title: string, text: string): void {
+  console.log(`${styleText("bold", title)}\n${text.replace(/^/gm, "  ")}`);
+}
+
+function column([title, text]: Titled, width: number): string[] {
+  const lines = stripVTControlCharacters(text).trimEnd().split("\n");
+  const hidden = `    (${lines.length - MAX_ROWS + 1} lines not shown here)`;
+  const shown = lines.length > MAX_ROWS ? [...lines.slice(0, 5), hidden, ...lines.slice(6 - MAX_ROWS)] : lines;
+  return [`${title}: ${text.length.toLocaleString("en")} characters`, "─".repeat(width), ...shown].map((line) =>
+    line.length > width ? `${line.slice(0, width - 1)}…` : line,
+  );
+}
+
+export function sideBySide(left: Titled, right: Titled): void {
+  const leftWidth = Math.floor(WIDTH * 0.42);
+  const [first, second] = [column(left, leftWidth), column(right, WIDTH - leftWidth - 3)];
+  for (let row = 0; row < Math.max(first.length, second.length); row++) {
+    console.log(`${(first[row] ?? "").padEnd(leftWidth)} │ ${second[row] ?? ""}`);
+  }
+}

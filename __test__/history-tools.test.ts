@@ -117,3 +117,15 @@ test("the output of a !! command never reaches the model", async () => {
   expect(pi.model.results).toEqual([expect.stringMatching(/^No matches/), expect.stringContaining("echo visible")]);
   expect(JSON.stringify(pi.model.requests)).not.toContain("herongate private");
 });
+
+test("/stow search lists hits and puts the chosen one into the editor", async () => {
+  const box = sandbox();
+  writeIn(box.sessionDir, "earlier.jsonl", sessionText([user(`\x1b[2J${INSTRUCTION}`)], { cwd: box.cwd }));
+  const pi = await box.rpc({});
+  const handled = pi.send({ type: "prompt", message: "/stow search quill depth" });
+  const list = await pi.waitFor((event) => event.method === "select", 0);
+  expect(list.options).toEqual([expect.stringContaining(INSTRUCTION)]);
+  pi.child.stdin.write(`${JSON.stringify({ type: "extension_ui_response", id: list.id, value: list.options[0] })}\n`);
+  expect(await pi.waitFor((event) => event.method === "set_editor_text", 0)).toMatchObject({ text: INSTRUCTION });
+  await handled;
+});

@@ -14,13 +14,20 @@ function setUp() {
   const box = sandbox();
   const save = (cwd, items) =>
     writeIn(projectSessionDir(box.agentDir, cwd), "session.jsonl", sessionText(items, { cwd, id: cwd }));
-  save(box.cwd, [user("keep the ledger balanced"), assistant("The ledgers balance."), toolResult("\x1b[2Jbash", HOSTILE)]);
+  save(box.cwd, [
+    user("keep the ledger balanced"),
+    assistant("The ledgers balance."),
+    toolResult("\x1b[2Jbash", HOSTILE),
+  ]);
   save("/elsewhere", [{ ...user("another ledger"), id: "f0000001" }]);
   // One cache of compiled TypeScript for all runs.
   const env = { ...box.env, TMPDIR: process.env.TMPDIR };
   const run = (args, { input = "", ...more } = {}) =>
     spawnSync(oldestNode(), [BIN, ...args], { cwd: box.cwd, env: { ...env, ...more }, input, encoding: "utf8" });
-  const ids = (...args) => JSON.parse(run(["search", "--json", ...args]).stdout).hits.map((hit) => hit.entryId).sort();
+  const ids = (...args) =>
+    JSON.parse(run(["search", "--json", ...args]).stdout)
+      .hits.map((hit) => hit.entryId)
+      .sort();
   return { box, env, run, ids };
 }
 
@@ -55,7 +62,11 @@ describe("search", () => {
 
 test("stored escape codes reach no output", () => {
   const { run } = setUp();
-  for (const args of [["search", "wiped", "-t"], ["get", idOf(2)], ["get", idOf(2), "--json"]]) {
+  for (const args of [
+    ["search", "wiped", "-t"],
+    ["get", idOf(2)],
+    ["get", idOf(2), "--json"],
+  ]) {
     const { stdout } = run(args);
     expect(stdout).toContain("wiped");
     expect(stdout).not.toMatch(/[^\P{Cc}\n]/u);
@@ -66,8 +77,8 @@ test("stored escape codes reach no output", () => {
 
 describe("compact", () => {
   test("runs a program, passes its exit code on, and get prints the original", () => {
-    const { run } = setUp();
-    const { stdout, status } = run(["compact", "--", process.execPath, "-e", `${NOISY} process.exitCode = 7`]);
+    const { run, box } = setUp();
+    const { stdout, status } = run(["compact", "--", process.execPath, box.write("run.js", `${NOISY} process.exitCode = 7`)]);
     expect(status).toBe(7);
     expect(stdout).toContain("error: it broke");
     expect(stdout.length).toBeLessThan(1_000);

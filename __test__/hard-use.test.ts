@@ -68,7 +68,9 @@ test("kill -9 during writes leaves only whole originals, and the store usable", 
     child.kill("SIGKILL");
     await once(child, "close");
   }
-  const handles = readdirSync(join(store.dir, "v1/objects"), { recursive: true }).flatMap((path) => path.match(/stow\d+/) ?? []);
+  const handles = readdirSync(join(store.dir, "v1/objects"), { recursive: true }).flatMap(
+    (path) => path.match(/stow\d+/) ?? [],
+  );
   expect(handles.length).toBeGreaterThanOrEqual(8);
   for (const entryId of handles) expect((await getHistory({ entryId, store })).totalChars % 1_000).toBe(0);
   const { handle } = await compact({ text: noisy("after"), store });
@@ -82,7 +84,9 @@ test("four pi processes share one store", async () => {
   for (const box of boxes.slice(1)) spawnSync("ln", ["-s", dir, storeOf(box).dir]);
   const tagsOf = (index) => Array.from({ length: 10 }, (_, call) => (call % 2 ? `all-${call}` : `pi${index}-${call}`));
   const runs = await Promise.all(
-    boxes.map((box, index) => box.run({ steps: [tagsOf(index).map(printNoisy), (results) => results.map(handleIn).map(get)] })),
+    boxes.map((box, index) =>
+      box.run({ steps: [tagsOf(index).map(printNoisy), (results) => results.map(handleIn).map(get)] }),
+    ),
   );
   for (const [index, { results }] of runs.entries()) expect(results.slice(10)).toEqual(tagsOf(index).map(noisy));
   const stored = new Set(boxes.flatMap((_, index) => tagsOf(index).map(noisy)));
@@ -103,7 +107,9 @@ test("50 parallel calls each get their own result", async () => {
 test("a session that is rewritten during scans gives true hits or a clear error", async () => {
   const box = sandbox();
   const versionOf = (pad) => sessionText(Array.from({ length: 3_000 }, (_, index) => user(`ledger ${index} ${pad}`)));
-  const [path, ...versions] = ["a", "b".repeat(300), "c".repeat(700)].map((pad, index) => box.write(`${index}.txt`, versionOf(pad)));
+  const [path, ...versions] = ["a", "b".repeat(300), "c".repeat(700)].map((pad, index) =>
+    box.write(`${index}.txt`, versionOf(pad)),
+  );
   const rewrite = `const fs = require("node:fs"); const [path, ...versions] = process.argv.slice(1);
     const texts = versions.map((version) => fs.readFileSync(version));
     for (let n = 0; n < 2000; n++) { fs.writeFileSync(path, texts[n % 2]); fs.writeSync(1, "."); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4); }`;
@@ -111,7 +117,11 @@ test("a session that is rewritten during scans gives true hits or a clear error"
   try {
     await once(child.stdout, "data");
     for (let round = 0; round < 60; round++) {
-      const outcome = await searchHistory({ paths: [path], query: "ledger", scope: round % 2 ? "all" : "branch" }).catch((error) => error);
+      const outcome = await searchHistory({
+        paths: [path],
+        query: "ledger",
+        scope: round % 2 ? "all" : "branch",
+      }).catch((error) => error);
       if (outcome instanceof Error) expect(outcome.message).toContain("not a pi session");
       else expect(outcome.hits.filter((hit) => !hit.snippet.includes("ledger"))).toEqual([]);
     }
@@ -128,7 +138,10 @@ test.each([
   ["bash", { command: "yes noisy | head -c 100000000" }],
 ])("after an abort during %s, the session goes on", async (tool, args) => {
   const box = sandbox();
-  const large = sessionText(Array.from({ length: 20_000 }, () => user("filler words ".repeat(200))), { cwd: box.cwd });
+  const large = sessionText(
+    Array.from({ length: 20_000 }, () => user("filler words ".repeat(200))),
+    { cwd: box.cwd },
+  );
   writeFileSync(join(box.sessionDir, "large.jsonl"), large);
   const pi = await box.rpc({ steps: [{ tool, args }] });
   const aborted = pi.prompt("go");

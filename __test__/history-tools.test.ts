@@ -32,21 +32,21 @@ describe.each(VERSIONS)("pi %s", (version) => {
   });
 
   test("text that compaction cut is found, and fetched by handle or by entry id", async () => {
-    const print = `node -e 'for (let i = 0; i < 9000; i++) console.log("row " + i + (i === 4321 ? " heron" + "gate" : ""))'`;
-    const { results } = await sandbox({ outputCompaction: { foldLogs: false } }).run({
+    const { results } = await sandbox().run({
       version,
       steps: [
-        bash(print),
-        search("herongate", { includeToolResults: true }),
+        bash("seq -f 'row %g' 9000"),
+        search("4321", { includeToolResults: true }),
         ([, found]) => [
-          get(handleIn(found), { textSearch: "herongate" }),
+          get(handleIn(found), { textSearch: "4321" }),
           get(idsIn(found)[0], { textSearch: "row 4322" }),
         ],
       ],
     });
-    expect(results[1]).toContain("row 4321 herongate");
-    expect(results[2]).toContain("row 4320\nrow 4321 herongate\nrow 4322");
-    expect(results[3]).toContain("row 4321 herongate");
+    expect(results[0]).not.toContain("row 4321");
+    expect(results[1]).toContain("row 4321");
+    expect(results[2]).toContain("row 4320\nrow 4321\nrow 4322");
+    expect(results[3]).toContain("row 4321");
   });
 
   test("a version 1 session is searchable after pi migrates it", async () => {

@@ -30,7 +30,9 @@ test("a query, a limit and a text search of ten times the most are refused", () 
   const paths = JSON.stringify([sandbox().write("session.jsonl", sessionText([user("ledger")]))]);
   expect(capped(`stow.searchHistory({ paths: ${paths}, query: "ab ".repeat(7000) })`)).toContain("limit is 2,000");
   expect(capped(`stow.searchHistory({ paths: ${paths}, query: "a", limit: 10000 })`)).toContain("from 1 to 1000");
-  expect(capped(`stow.getHistory({ paths: ${paths}, entryId: "e", textSearch: "a".repeat(20000) })`)).toContain("2,000");
+  expect(capped(`stow.getHistory({ paths: ${paths}, entryId: "e", textSearch: "a".repeat(20000) })`)).toContain(
+    "2,000",
+  );
   expect(capped(`stow.searchHistory({ paths: ${paths}, query: "ſk".repeat(1000) })`).hits).toEqual([]);
 });
 

@@ -20,11 +20,14 @@ let url: string;
 beforeAll(async () => {
   const folder = mkdtempSync(join(tmpdir(), "pi-stow-git-"));
   repository = join(folder, "owner/pi-stow.git");
-  const files = await exec("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: projectRoot });
+  const files = await exec("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
+    cwd: projectRoot,
+  });
   for (const path of files.split("\0").filter((path) => path && existsSync(join(projectRoot, path)))) {
     cpSync(join(projectRoot, path), join(repository, path));
   }
-  const git = (...args) => exec("git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args], { cwd: repository });
+  const git = (...args) =>
+    exec("git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args], { cwd: repository });
   await git("init", "--quiet");
   await git("add", ".");
   await git("commit", "--quiet", "--no-gpg-sign", "--message", "The working tree");

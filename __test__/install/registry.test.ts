@@ -5,7 +5,17 @@ import { beforeAll, expect, test } from "vitest";
 import { currentPlatform, TARGETS } from "../../lib/platform.cjs";
 import { oldestNode, writeIn } from "../../scripts/scripted-pi/sandbox.ts";
 import { bash, projectRoot, sandbox, VERSIONS } from "../support/pi.ts";
-import { exec, expectWorkingInPi, freePort, outsideNpm, pathWithoutRust, piInstall, serve, smoke, tools } from "./support.ts";
+import {
+  exec,
+  expectWorkingInPi,
+  freePort,
+  outsideNpm,
+  pathWithoutRust,
+  piInstall,
+  serve,
+  smoke,
+  tools,
+} from "./support.ts";
 
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 let npmrc: string;
@@ -20,13 +30,20 @@ beforeAll(async () => {
   const config = writeIn(folder, "config.yaml", { storage: "storage", max_body_size: "100mb", uplinks: {}, packages });
   const verdaccio = [join(tools, "verdaccio/bin/verdaccio"), "--config", config, "--listen", host];
   const stop = await serve(process.execPath, verdaccio, () => fetch(`http://${host}/-/ping`));
-  npmrc = writeIn(folder, "npmrc", `registry=http://${host}/\n//${host}/:_authToken=none\naudit=false\nupdate-notifier=false\n`);
+  npmrc = writeIn(
+    folder,
+    "npmrc",
+    `registry=http://${host}/\n//${host}/:_authToken=none\naudit=false\nupdate-notifier=false\n`,
+  );
 
   const out = join(folder, "release");
   await exec(process.execPath, ["scripts/release/stage.ts", "--out", out], { cwd: projectRoot, env: outsideNpm });
   // The registry has no uplink, so it gets our dependencies from node_modules.
   const dependencies = Object.entries(readJson(projectRoot, "package-lock.json").packages)
-    .filter(([path, { dev, devOptional, peer, link }]) => path.startsWith("node_modules/") && !(dev || devOptional || peer || link))
+    .filter(
+      ([path, { dev, devOptional, peer, link }]) =>
+        path.startsWith("node_modules/") && !(dev || devOptional || peer || link),
+    )
     .map(([path]) => {
       const { scripts, publishConfig, devEngines, ...manifest } = readJson(projectRoot, path, "package.json");
       cpSync(join(projectRoot, path), join(folder, path), { recursive: true });
@@ -62,7 +79,9 @@ test("the root package has no binary and no install step, and lists every platfo
   const { installed } = await projectWithStow();
   const manifest = readJson(installed, "package.json");
   expect(manifest.scripts).toBeUndefined();
-  expect(Object.keys(manifest.optionalDependencies)).toEqual(Object.keys(TARGETS).map((platform) => `pi-stow-${platform}`));
+  expect(Object.keys(manifest.optionalDependencies)).toEqual(
+    Object.keys(TARGETS).map((platform) => `pi-stow-${platform}`),
+  );
   expect(readdirSync(installed, { recursive: true }).filter((path) => path.endsWith(".node"))).toEqual([]);
 });
 
@@ -72,29 +91,56 @@ test("ESM and CommonJS scripts, their types, the CLI and a vitest suite work on 
   const use = `const { text } = await compact({ text: "waiting\\n".repeat(300) });
     const { hits } = await searchHistory({ paths: ["session.jsonl"], query: "ledgers" });
     const works = text.includes("history_get") && hits[0]?.entryId === "a1";`;
-  box.write("session.jsonl", `{"type":"session"}\n{"type":"message","id":"a1","message":{"role":"user","content":"ledger"}}`);
+  box.write(
+    "session.jsonl",
+    `{"type":"session"}\n{"type":"message","id":"a1","message":{"role":"user","content":"ledger"}}`,
+  );
   const esm = `import { compact, searchHistory } from "pi-stow"; ${use} console.log(works)`;
   box.write("script.mjs", esm);
-  box.write("script.cjs", `const { compact, searchHistory } = require("pi-stow"); (async () => { ${use} console.log(works) })()`);
+  box.write(
+    "script.cjs",
+    `const { compact, searchHistory } = require("pi-stow"); (async () => { ${use} console.log(works) })()`,
+  );
   for (const script of ["script.mjs", "script.cjs"]) expect(await exec(oldestNode(), [script], options)).toBe("true\n");
   expect(await exec(oldestNode(), [smoke], options)).toContain("works");
-  expect(await exec("node_modules/.bin/pi-stow", ["search", "ledgers", "-p", "session.jsonl"], options)).toContain("a1 user");
+  expect(await exec("node_modules/.bin/pi-stow", ["search", "ledgers", "-p", "session.jsonl"], options)).toContain(
+    "a1 user",
+  );
 
-  box.write("typed.mts", `${esm}\n// @ts-expect-error: no such scope\nsearchHistory({ paths: [], query: "", scope: "world" });`);
-  await exec(join(projectRoot, "node_modules/.bin/tsc"), ["--strict", "--noEmit", "--module", "nodenext", "typed.mts"], options);
+  box.write(
+    "typed.mts",
+    `${esm}\n// @ts-expect-error: no such scope\nsearchHistory({ paths: [], query: "", scope: "world" });`,
+  );
+  await exec(
+    join(projectRoot, "node_modules/.bin/tsc"),
+    ["--strict", "--noEmit", "--module", "nodenext", "typed.mts"],
+    options,
+  );
 
   for (const name of ["one", "two", "three"]) {
-    box.write(`${name}.test.js`, `import { compact, searchHistory } from "pi-stow"; test("it", async () => { ${use} expect(works).toBe(true) })`);
+    box.write(
+      `${name}.test.js`,
+      `import { compact, searchHistory } from "pi-stow"; test("it", async () => { ${use} expect(works).toBe(true) })`,
+    );
   }
   for (const pool of ["threads", "forks"]) {
-    const args = [join(projectRoot, "node_modules/vitest/vitest.mjs"), "run", "--globals", "--pool", pool, "--no-color"];
+    const args = [
+      join(projectRoot, "node_modules/vitest/vitest.mjs"),
+      "run",
+      "--globals",
+      "--pool",
+      pool,
+      "--no-color",
+    ];
     expect(await exec(process.execPath, args, options)).toContain("3 passed");
   }
 });
 
 test("pi under Bun loads the installed package", async () => {
   const { box, installed } = await projectWithStow();
-  const builds = readdirSync(join(tools, "@oven")).sort().map((name) => join(tools, "@oven", name, "bin/bun"));
+  const builds = readdirSync(join(tools, "@oven"))
+    .sort()
+    .map((name) => join(tools, "@oven", name, "bin/bun"));
   await expectWorkingInPi(box, { runtime: builds.find(existsSync), extensions: [installed] });
 });
 

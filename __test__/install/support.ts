@@ -16,7 +16,9 @@ export const pathWithoutRust = process.env.PATH.split(delimiter)
   .join(delimiter);
 
 /** This process's environment, less what `npm run` added. */
-export const outsideNpm = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)));
+export const outsideNpm = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)),
+);
 
 export async function exec(program, args, options) {
   return (await promisify(execFile)(program, args, { maxBuffer: 1 << 28, ...options })).stdout;
@@ -38,7 +40,16 @@ export async function freePort() {
 /** Starts a server, waits until `isUp` stops rejecting, and returns the way to end it. */
 export async function serve(program, args, isUp) {
   const child = spawn(program, args, { stdio: "ignore" });
-  await expect.poll(() => isUp().then(() => true, () => false), { timeout: 120_000, interval: 200 }).toBe(true);
+  await expect
+    .poll(
+      () =>
+        isUp().then(
+          () => true,
+          () => false,
+        ),
+      { timeout: 120_000, interval: 200 },
+    )
+    .toBe(true);
   return () => child.kill();
 }
 

@@ -27,6 +27,8 @@ pub enum Kind {
     Filtered,
     /// Lines that a search selected.
     Matches,
+    /// What a script written for this one call prints. It was asked for, so only the general stages apply.
+    Script,
     /// Whole files or their ends: exact, unless they are a server's log.
     File,
     Data,
@@ -165,11 +167,11 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
         _ if is_among(SEARCHERS, program) => Kind::Matches,
         _ if is_among("env", program) && arguments.is_empty() => Kind::Data,
         _ if is_among("make", program) && has(&["-n", "--dry-run", "--just-print"]) => Kind::Data,
-        // A script written for this one call prints what was asked for.
         _ if is_among("python python3 node ruby perl", program)
             && arguments.first().is_some_and(|flag| INLINE_FLAGS.contains(flag)) =>
         {
-            Kind::Data
+            let reads = pattern!(r"^-[np]e$|^-$|open\(|[rR]ead|stdin|STDIN|argv|ARGF|<>");
+            if arguments.iter().any(|word| reads.is_match(word)) { Kind::Data } else { Kind::Script }
         }
         _ if is_among("git", program) => of_git(arguments),
         _ if is_among("curl wget http", program) => Kind::File,
@@ -229,6 +231,7 @@ mod tests {
             ("git log --stat", Report),
             ("npx vitest run src/sort", Report),
             ("python3 -c 'print(open(0).read())' < a.log", Data),
+            ("node -e 'console.log(1)'", Script),
             ("cargo test | grep -v warning", Report),
             ("cargo test 2>&1 | grep parse", Matches),
             ("find . -name '*.ts' | xargs grep -n x | head", Matches),

@@ -60,6 +60,10 @@ impl Pipeline<'_> {
             _ if is_json => self.fit_data(&mut output, is_oversized)?,
             Kind::Report => self.read_report(&mut output)?,
             Kind::Mixed if is_oversized => self.read_report(&mut output)?,
+            Kind::Script => {
+                self.stage(&mut output, "repeats", settings.fold_repeated_lines, around_diffs(repeats::fold))?;
+                self.fit_data(&mut output, is_oversized)?;
+            }
             Kind::Matches => {
                 let is_log = settings.fold_logs && is_oversized && logs::is_log(&output.text);
                 self.stage(&mut output, "logs", is_log, logs::fold)?;

@@ -78,7 +78,12 @@ test("stored escape codes reach no output", () => {
 describe("compact", () => {
   test("runs a program, passes its exit code on, and get prints the original", () => {
     const { run, box } = setUp();
-    const { stdout, status } = run(["compact", "--", process.execPath, box.write("run.js", `${NOISY} process.exitCode = 7`)]);
+    const { stdout, status } = run([
+      "compact",
+      "--",
+      process.execPath,
+      box.write("run.js", `${NOISY} process.exitCode = 7`),
+    ]);
     expect(status).toBe(7);
     expect(stdout).toContain("error: it broke");
     expect(stdout.length).toBeLessThan(1_000);

@@ -37,10 +37,7 @@ describe.each(VERSIONS)("pi %s", (version) => {
       steps: [
         bash("seq -f 'row %g' 9000"),
         search("4321", { includeToolResults: true }),
-        ([, found]) => [
-          get(handleIn(found), { textSearch: "4321" }),
-          get(idsIn(found)[0], { textSearch: "row 4322" }),
-        ],
+        ([, found]) => [get(handleIn(found), { textSearch: "4321" }), get(idsIn(found)[0], { textSearch: "row 4322" })],
       ],
     });
     expect(results[0]).not.toContain("row 4321");

@@ -21,7 +21,8 @@ export default function (pi) {
 }`;
 
 function stepAt(turn: number, withStow: boolean): Step {
-  if (withStow && turn % 10 === 9) return { tool: "history_search", args: { query: `job ${turn - 5}`, role: "toolResult", limit: 1 } };
+  if (withStow && turn % 10 === 9)
+    return { tool: "history_search", args: { query: `job ${turn - 5}`, role: "toolResult", limit: 1 } };
   return { tool: "bash", args: { command: `yes waiting for job ${turn} | head -30` } };
 }
 
@@ -36,7 +37,10 @@ async function samples(withStow: boolean): Promise<NodeJS.MemoryUsage[]> {
       keepRequests: false,
       timeoutMs: 1_800_000,
     });
-    return readFileSync(file, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+    return readFileSync(file, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
   } finally {
     rmSync(sandbox.root, { recursive: true, force: true });
   }

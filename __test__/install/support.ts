@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { piCommand } from "../../scripts/scripted-pi/sandbox.ts";
 import { bash, handleIn, projectRoot } from "../support/pi.ts";
 
@@ -40,16 +40,10 @@ export async function freePort() {
 /** Starts a server, waits until `isUp` stops rejecting, and returns the way to end it. */
 export async function serve(program, args, isUp) {
   const child = spawn(program, args, { stdio: "ignore" });
-  await expect
-    .poll(
-      () =>
-        isUp().then(
-          () => true,
-          () => false,
-        ),
-      { timeout: 120_000, interval: 200 },
-    )
-    .toBe(true);
+  await vi.waitFor(isUp, { timeout: 120_000, interval: 200 }).catch((error) => {
+    child.kill();
+    throw error;
+  });
   return () => child.kill();
 }
 

@@ -14,7 +14,10 @@ const examples = [...read("docs/api.md").matchAll(/```(js|cjs|sh)\n(.*?)```\n\n`
 test.each(examples)("the manual's $language example prints $printed", ({ language, code, printed }) => {
   const box = sandbox();
   box.write("sessions/one.jsonl", sessionText([user("One rule: round money half to even."), assistant("Noted.")]));
-  box.write("test.log", `running 300 tests\n${Array.from({ length: 300 }, (_, n) => `test case_${n} ... ok\n`).join("")}`);
+  box.write(
+    "test.log",
+    `running 300 tests\n${Array.from({ length: 300 }, (_, n) => `test case_${n} ... ok\n`).join("")}`,
+  );
   box.write("kiln.html", "<main><h1>Kiln</h1><p>Open the damper below 180 degrees.</p></main>");
   mkdirSync(join(box.cwd, "node_modules"));
   symlinkSync(projectRoot, join(box.cwd, "node_modules/pi-stow"), "junction");
@@ -31,10 +34,14 @@ test("every example in the API page says what it prints", () => {
 });
 
 test("the README lists every page, and no link between pages is broken", () => {
-  const pages = readdirSync(join(projectRoot, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`);
+  const pages = readdirSync(join(projectRoot, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`);
   expect(pages.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
   const links = ["README.md", ...pages].flatMap((page) =>
-    [...read(page).matchAll(/\]\(([^):#]+)(?:#[^)]*)?\)/g)].map(([, target]) => join(projectRoot, dirname(page), target)),
+    [...read(page).matchAll(/\]\(([^):#]+)(?:#[^)]*)?\)/g)].map(([, target]) =>
+      join(projectRoot, dirname(page), target),
+    ),
   );
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
 });

@@ -25,8 +25,8 @@ const printable = (text: string): string => loadAddon().printable(text);
 
 function oneLine(text: string): { render(width: number): string[]; invalidate(): void } {
   // The full reset that pi puts before an ellipsis would also end the background of the tool's box.
-  const fit = (width: number): string => truncateToWidth(text, width, "…").replaceAll("\x1b[0m", "\x1b[22;39m");
-  return { render: (width) => [fit(width)], invalidate() {} };
+  const clipped = (width: number): string => truncateToWidth(text, width, "…").replaceAll("\x1b[0m", "\x1b[22;39m");
+  return { render: (width) => [clipped(width)], invalidate() {} };
 }
 
 const flat = (text: string): string => printable(text).replace(/\s+/g, " ");

@@ -9,9 +9,10 @@ import { githubTarget } from "../extensions/web/github/target.ts";
 import { admit, download, isPlain, parseUrl } from "../extensions/web/net/download.ts";
 import { proxyFor } from "../extensions/web/net/proxy.ts";
 import { readDownload } from "../extensions/web/page.ts";
+import { abortable, loadAddon } from "../lib/addon.cjs";
 import { brief, extractPage } from "../lib/index.cjs";
 import { sandbox } from "./support/pi.ts";
-import { EXA_KEY, FACT, manualPage, redirect, repository, serve, services, site } from "./support/web.ts";
+import { EXA_KEY, FACT, MANUAL_TEXT, manualPage, redirect, repository, serve, services, site } from "./support/web.ts";
 
 const { signal } = new AbortController();
 const resolvingTo =
@@ -170,6 +171,16 @@ describe("clones", () => {
     );
     await expect(setUp({ a: "" }).get("kiln", {}, origin)).rejects.toThrow("is private");
   });
+});
+
+test("an abort stops the reading of a stored response", async () => {
+  const [addon, store, reading] = [loadAddon(), { dir: sandbox().root }, new AbortController()];
+  const responseId = await addon.saveWebResponse(store, [{ text: MANUAL_TEXT }]);
+  const read = abortable(reading.signal, (cancellation) => {
+    reading.abort();
+    return addon.readWebResponse(store, { responseId, query: "damper" }, cancellation);
+  });
+  await expect(read).rejects.toThrow("aborted");
 });
 
 test("extractPage and brief serve Node scripts", async () => {

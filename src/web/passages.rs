@@ -10,6 +10,8 @@ const PROSE_BYTES: usize = 300;
 const CODE_BYTES: usize = 480;
 /// A sentence or a line that is longer is cut, so that every passage fits a brief.
 const MAX_UNIT_BYTES: usize = 900;
+/// The rest of a text with more is cut by size alone, so millions of tiny blocks cannot exhaust memory.
+const MAX_STRUCTURED_PASSAGES: usize = 30_000;
 const MAX_TITLE_CHARS: usize = 160;
 const MAX_SECTION_DEPTH: usize = 12;
 /// Defined terms rank below every heading, by their indentation.
@@ -67,6 +69,10 @@ impl<'a> Document<'a> {
         while let Some(first) = rest.first() {
             let used = match first.body {
                 "" => 1,
+                _ if document.passages.len() >= MAX_STRUCTURED_PASSAGES => {
+                    document.add_pieces(span(rest), Kind::Plain, 0);
+                    rest.len()
+                }
                 _ if is_plain => document.add_plain(rest),
                 _ => document.add_block(rest),
             };
@@ -113,6 +119,7 @@ impl<'a> Document<'a> {
         }
         if first.body.starts_with('|') {
             let rows = &lines[..run(&|line| line.body.starts_with('|'))];
+            let rows = &rows[..rows.len().min(MAX_STRUCTURED_PASSAGES)];
             let has_header = rows.get(1).is_some_and(|rule| markdown::is_table_rule(rule.body));
             for (index, row) in rows.iter().enumerate().filter(|(_, row)| !markdown::is_table_rule(row.body)) {
                 let header = (has_header && index > 0).then_some(first.body);
@@ -265,6 +272,16 @@ mod tests {
         };
         assert_eq!(path_of("no heading"), ["-l, --local", "Options", "Tool"]);
         assert_eq!(path_of("After"), ["Options", "Tool"]);
+    }
+
+    #[test]
+    fn a_flood_of_tiny_blocks_gives_a_bounded_number_of_passages() {
+        for block in ["a\n\n", "# a\n", "|a\n"] {
+            let text = block.repeat(3 * MAX_STRUCTURED_PASSAGES);
+            let passages = Document::split(&text, false).passages;
+            assert!(passages.len() < MAX_STRUCTURED_PASSAGES + 1_000);
+            assert!(passages.last().unwrap().bytes.end >= text.trim_end().len());
+        }
     }
 
     proptest! {

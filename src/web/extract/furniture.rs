@@ -39,7 +39,7 @@ pub fn find(dom: &Dom) -> Vec<bool> {
         } else if index < code_end {
             // Highlighters use class names of every kind.
             is_gutter(dom, index) || &*node.tag == "button"
-        } else if (beside_main && !has_substance(node) && !is_title_block(node))
+        } else if (beside_main && !has_substance(node) && !is_title_block(node) && !is_remark(node))
             || (node.end <= first_paragraph && is_menu(dom, index))
         {
             true
@@ -75,6 +75,11 @@ fn is_mostly_links(node: &Node) -> bool {
 
 fn has_substance(node: &Node) -> bool {
     node.is_or_holds(holds::CODE) || (prose(node) >= PROSE_BYTES && !is_mostly_links(node))
+}
+
+/// Short, but a post or a sentence rather than a label or a list of links.
+fn is_remark(node: &Node) -> bool {
+    &*node.tag == "article" || (prose(node) > LABEL_BYTES && node.link_text * 4 < node.text)
 }
 
 fn is_title_block(node: &Node) -> bool {
@@ -144,10 +149,12 @@ fn is_furniture(dom: &Dom, index: usize, in_content: bool) -> bool {
     let is_section = || node.is_or_holds(holds::HEADING) && !is_mostly_links(node) && in_content;
     match (&*node.tag, node.attr("role").unwrap_or_default()) {
         ("nav", _) | (_, "navigation" | "search" | "menu" | "menubar") => !has_substance(node),
-        ("footer", _) | (_, "contentinfo") if !in_content || is_mostly_links(node) => is_minor,
+        ("footer", _) | (_, "contentinfo") if !in_content || is_mostly_links(node) => {
+            is_minor && prose(node) < 2 * PROSE_BYTES
+        }
         ("ul" | "ol", _) if is_contents(dom, index) => true,
         ("div", _) if names().any(|name| matches!(name, "navheader" | "navfooter")) => !has_substance(node),
-        ("header", _) | (_, "banner") if !in_content => !has_substance(node) && node.link_text > 0,
+        ("header", _) | (_, "banner") if !in_content => !has_substance(node) && node.link_text > 0 && !is_remark(node),
         ("dialog", _) | (_, "dialog" | "alertdialog") => is_minor && !has_substance(node),
         ("aside", _) | (_, "complementary") if !in_content && is_mostly_links(node) => true,
         ("noscript", _) => is_minor && !has_substance(node),

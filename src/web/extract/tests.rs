@@ -56,10 +56,10 @@ fn furniture_goes_and_content_in_odd_places_stays() {
            </p><button>GONE</button><aside>kept2</aside><div role=tabpanel hidden>kept3</div>
            <section id=sidebar><h2>Sidebar</h2>kept4</section><div class=menu>kept5 is an option.</div>
            <article>kept6<footer>kept7</footer></article><article>kept8</article><script>GONE</script>
-         </main><div id=comments>kept9 {prose}</div><footer>GONE</footer>"
+         </main><div id=comments>kept9 {prose}</div><article>kept0</article><footer>GONE</footer>"
     ));
     assert!(!text.contains("GONE"), "{text}");
-    assert!((1..=9).all(|number| text.contains(&format!("kept{number}"))), "{text}");
+    assert!((0..=9).all(|number| text.contains(&format!("kept{number}"))), "{text}");
 }
 
 #[test]

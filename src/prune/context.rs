@@ -10,13 +10,13 @@ const FRAME_CHARS: usize = 56;
 /// Entries are known by their position on the branch.
 #[derive(Debug, Default)]
 pub struct Context {
-    sizes: Vec<usize>,
+    /// The running total of the entries' sizes, so that any stretch is measured at once.
+    ends: Vec<usize>,
     positions: FxHashMap<String, usize>,
     /// Earlier entries have been summarised.
     start: usize,
     system_chars: usize,
     summary_chars: usize,
-    entry_chars: usize,
     /// The entries before this one were in the last request.
     sent: usize,
     /// The entries before this one have not changed since.
@@ -31,7 +31,7 @@ impl Context {
     pub fn push(&mut self, event: &Event) {
         let size = match &event.kind {
             Kind::Reply(reply) => {
-                (self.sent, self.intact, self.is_summary_new) = (self.sizes.len(), self.sizes.len(), false);
+                (self.sent, self.intact, self.is_summary_new) = (self.ends.len(), self.ends.len(), false);
                 (self.model, self.selected_model, self.last_used) = (Some(reply.model.clone()), None, event.time);
                 FRAME_CHARS + reply.chars + reply.calls.iter().map(|call| FRAME_CHARS + call.chars).sum::<usize>()
             }
@@ -48,16 +48,15 @@ impl Context {
             _ => {}
         }
         if !event.id.is_empty() {
-            self.positions.insert(event.id.clone(), self.sizes.len());
+            self.positions.insert(event.id.clone(), self.ends.len());
         }
-        self.sizes.push(size);
-        self.entry_chars += size;
+        self.ends.push(self.offset(usize::MAX) + size);
     }
 
     fn resize(&mut self, id: &str, chars: usize) {
         let Some(position) = self.position_of(id) else { return };
-        self.entry_chars = self.entry_chars - self.sizes[position] + FRAME_CHARS + chars;
-        self.sizes[position] = FRAME_CHARS + chars;
+        let old_size = self.chars_between(position, position + 1);
+        self.ends[position..].iter_mut().for_each(|end| *end = *end - old_size + FRAME_CHARS + chars);
         self.intact = self.intact.min(position);
     }
 
@@ -66,8 +65,7 @@ impl Context {
             FirstKept::Id(id) => self.positions.get(id).copied(),
             FirstKept::Position(position) => Some(*position),
         };
-        self.start = position.unwrap_or(usize::MAX).clamp(self.start, self.sizes.len());
-        self.entry_chars = self.sizes[self.start..].iter().sum();
+        self.start = position.unwrap_or(usize::MAX).clamp(self.start, self.ends.len());
         (self.summary_chars, self.is_summary_new) = (summary_chars, true);
     }
 
@@ -77,7 +75,7 @@ impl Context {
     }
 
     pub fn next_position(&self) -> usize {
-        self.sizes.len()
+        self.ends.len()
     }
 
     pub fn start(&self) -> usize {
@@ -85,7 +83,7 @@ impl Context {
     }
 
     pub fn chars(&self) -> usize {
-        self.system_chars + self.summary_chars + self.entry_chars
+        self.system_chars + self.summary_chars + self.chars_between(0, usize::MAX)
     }
 
     pub fn system_chars(&self) -> usize {
@@ -117,7 +115,11 @@ impl Context {
     }
 
     fn chars_between(&self, from: usize, to: usize) -> usize {
-        self.sizes.get(from.max(self.start)..to.min(self.sizes.len())).map_or(0, |sizes| sizes.iter().sum())
+        self.offset(to).saturating_sub(self.offset(from.max(self.start)))
+    }
+
+    fn offset(&self, position: usize) -> usize {
+        position.min(self.ends.len()).checked_sub(1).map_or(0, |before| self.ends[before])
     }
 
     /// The model of the last request.

@@ -1,6 +1,6 @@
 //! The tool results of a branch, and how each bears on the earlier ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,14 +14,8 @@ use crate::text::cut::char_count;
 /// From this many lines on, part of a file is read to know the file, not to find one place in it.
 const BROAD_LINES: usize = 150;
 const REMEMBERED_DELAYS: usize = 15;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    InView,
-    Retired,
-    /// Summarised by pi or edited by another extension.
-    NotOurs,
-}
+/// A result has to be this much longer than its stub.
+const SMALLEST_SAVING: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comeback {
@@ -35,7 +29,7 @@ pub struct Record {
     pub turn: usize,
     pub chars: usize,
     pub stub: String,
-    pub state: State,
+    is_retired: bool,
     pub has_image: bool,
     pub is_command: bool,
     /// An instruction, or something that the agent went back for.
@@ -68,6 +62,8 @@ pub struct Results {
     open_calls: Vec<Call>,
     /// By position on the branch.
     pub records: BTreeMap<usize, Record>,
+    /// The unedited results that are large enough to retire.
+    pub candidates: BTreeSet<usize>,
     pub files: Vec<File>,
     pub failures: Failures,
     pub labelled: FxHashSet<String>,
@@ -81,6 +77,11 @@ pub struct Results {
 impl Record {
     pub fn saved_chars(&self) -> usize {
         self.chars.saturating_sub(char_count(&self.stub))
+    }
+
+    fn make_obsolete(&mut self, turn: usize, reason: Reason) {
+        self.obsolete.get_or_insert((turn, reason));
+        self.is_pinned = self.is_instruction;
     }
 }
 
@@ -122,7 +123,7 @@ impl Results {
             turn: self.turn,
             chars: output.chars(),
             stub: stub::write(id, &call, output, has_failed),
-            state: State::InView,
+            is_retired: false,
             has_image: output.images > 0,
             is_command: call.command.is_some(),
             is_pinned: is_instruction || output.tool == "history_get",
@@ -139,6 +140,9 @@ impl Results {
         let mut is_repeat = self.note_rerun(&call, position, &mut record);
         for (path, access) in accesses {
             is_repeat |= self.note_access(path, &access, &call, position, &mut record);
+        }
+        if record.saved_chars() >= SMALLEST_SAVING {
+            self.candidates.insert(position);
         }
         self.records.insert(position, record);
         if output.fetched.as_ref().is_some_and(|id| self.retired_ids.contains(id)) {
@@ -182,15 +186,16 @@ impl Results {
         file.views.retain(|&(earlier, earlier_span)| {
             let Some(earlier) = records.get_mut(&earlier) else { return earlier == position };
             let covers = |span: Span| span.covers(earlier_span.unwrap_or(Span::WHOLE));
-            // A command's output may hold more than this file, such as test results.
-            let shows_only_this = earlier.files.len() == 1 && (earlier_span.is_some() || !earlier.is_command);
+            // Other output may hold more than this file's text, such as test results.
+            let shows_only_this =
+                earlier.files.len() == 1 && (earlier_span.is_some() || (earlier.is_broad && !earlier.is_command));
             match access {
                 Access::Read(span) if shows_only_this && covers(*span) => {
                     is_repeat |= replace(earlier, record, Reason::Superseded);
                 }
                 Access::Write if shows_only_this => earlier.make_obsolete(turn, Reason::Superseded),
                 Access::Read(span) if earlier_span.is_some_and(|seen| overlaps_mostly(*span, seen)) => {
-                    record.is_pinned |= earlier.state == State::Retired;
+                    record.is_pinned |= earlier.is_retired;
                 }
                 Access::Edit => {
                     earlier.unused_text.take_if(|text| call.old_texts.iter().any(|old| text.contains(old)));
@@ -216,8 +221,9 @@ impl Results {
     /// Returns the characters saved, if the edit is ours.
     pub fn edit(&mut self, position: usize, is_ours: bool, chars: usize) -> Option<usize> {
         let record = self.records.get_mut(&position)?;
-        record.state = if is_ours { State::Retired } else { State::NotOurs };
+        record.is_retired = is_ours;
         record.unused_text = None;
+        self.candidates.remove(&position);
         is_ours.then(|| {
             self.retired_ids.insert(record.id.clone());
             record.chars.saturating_sub(chars)
@@ -234,21 +240,15 @@ impl Results {
 
     pub fn forget_before(&mut self, start: usize) {
         self.records = self.records.split_off(&start);
+        self.candidates = self.candidates.split_off(&start);
         self.failures.forget_before(start);
-    }
-}
-
-impl Record {
-    fn make_obsolete(&mut self, turn: usize, reason: Reason) {
-        self.obsolete.get_or_insert((turn, reason));
-        self.is_pinned = self.is_instruction;
     }
 }
 
 /// `later` holds what `earlier` did. If the agent went back for that, it now stays for good.
 /// Returns whether the two are the same text and the first was retired.
 fn replace(earlier: &mut Record, later: &mut Record, reason: Reason) -> bool {
-    let was_missed = earlier.state == State::Retired && earlier.obsolete.is_none();
+    let was_missed = earlier.is_retired && earlier.obsolete.is_none();
     later.is_pinned |= was_missed || earlier.is_pinned;
     earlier.make_obsolete(later.turn, reason);
     was_missed && earlier.digest == later.digest

@@ -1,11 +1,9 @@
 //! How long each result stays. Every result has a lease in turns, and is due once that has run out.
 
-use super::results::{File, Record, Results, State};
+use super::results::{File, Record, Results};
 
-/// A result has to be this much longer than its stub.
-const SMALLEST_SAVING: usize = 40;
 /// A file is being edited for this long after its last edit, and its current views stay whatever their age.
-const EDITING_TURNS: usize = 10;
+const EDITING_TURNS: usize = 15;
 /// A few lines of a file that no edit has used yet.
 const NARROW_TURNS: usize = 15;
 /// A whole file, its top, or a long stretch of it.
@@ -62,8 +60,8 @@ pub struct Policy<'a> {
 /// The results that may go, newest first.
 pub fn due<'a>(results: &'a Results, policy: &Policy) -> Vec<Due<'a>> {
     let leases = Leases { results, policy, habit: habit(&results.edit_delays) };
-    let in_view = results.records.iter().rev().filter(|(_, record)| record.state == State::InView);
-    let due = in_view.filter(|&(&position, record)| may_go(position, record, results, policy)).filter_map(
+    let in_view = results.candidates.iter().rev().filter_map(|position| results.records.get_key_value(position));
+    let due = in_view.filter(|&(&position, record)| !is_protected(position, record, results, policy)).filter_map(
         |(&position, record)| {
             let (last_turn, reason) = match record.obsolete {
                 Some(obsolete) => obsolete,
@@ -111,12 +109,11 @@ impl Leases<'_> {
     }
 }
 
-fn may_go(position: usize, record: &Record, results: &Results, policy: &Policy) -> bool {
-    let is_protected = record.is_pinned
+fn is_protected(position: usize, record: &Record, results: &Results, policy: &Policy) -> bool {
+    record.is_pinned
         || results.failures.is_open(position)
         || results.labelled.contains(&record.id)
-        || policy.spared.contains(&record.id);
-    !is_protected && record.saved_chars() >= SMALLEST_SAVING
+        || policy.spared.contains(&record.id)
 }
 
 /// Twice the time within which most first edits have followed the look at their file.

@@ -10,7 +10,7 @@ use crate::session::Entry;
 use crate::{Cancel, Result};
 
 /// pi-stow's seven tools, which every request carries.
-const TOOL_DEFINITION_CHARS: usize = 4_400;
+const TOOL_DEFINITION_CHARS: usize = 3_200;
 /// pi's prompt and tools, for sessions from before pi recorded them.
 const ASSUMED_SYSTEM_CHARS: usize = 6_000;
 /// A bound on the size that a session may claim for an original. pi shows at most 50 KB.

@@ -4,17 +4,27 @@ use std::collections::BTreeMap;
 
 use memchr::memmem::Finder;
 
+/// More than any model's window. It bounds the search in a session that was never compacted.
+const MAX_BYTES: usize = 8_000_000;
+
 #[derive(Default)]
 pub struct Sight {
     /// By position: what plain pi shows, and what pi-stow shows if that differs.
     texts: BTreeMap<usize, (String, Option<String>)>,
+    bytes: usize,
     pub in_plain_view: usize,
     pub in_stowed_view: usize,
 }
 
 impl Sight {
     pub fn add(&mut self, position: usize, plain: String) {
+        self.bytes += plain.len();
         self.texts.insert(position, (plain, None));
+        while self.bytes > MAX_BYTES
+            && let Some((_, (oldest, _))) = self.texts.pop_first()
+        {
+            self.bytes -= oldest.len();
+        }
     }
 
     pub fn replace(&mut self, position: usize, stowed: &str) {
@@ -23,6 +33,7 @@ impl Sight {
 
     pub fn forget_before(&mut self, start: usize) {
         self.texts = self.texts.split_off(&start);
+        self.bytes = self.texts.values().map(|(plain, _)| plain.len()).sum();
     }
 
     pub fn look_for(&mut self, old_text: &str) {

@@ -79,7 +79,7 @@ fn a_view_stays_while_its_file_is_edited_however_it_was_seen_or_is_changed() {
             branch.wait(8);
             assert_eq!(branch.reason(&id), None, "{} {}", view.1, edit.1);
         }
-        branch.wait(2);
+        branch.wait(7);
         assert_eq!(branch.reason(&id), Some(Reason::Old));
     }
 }

@@ -26,12 +26,13 @@ function addTurn(session: SessionManager, turn: number): void {
   session.appendMessage({ role: "toolResult", toolCallId: call.id, toolName: name, content } as Message);
 }
 
-/** No batch is applied, so every result stays a candidate: the planner's worst case. */
+/** With a cache this cheap no batch pays, so every result is weighed on every turn: the planner's worst case. */
 async function timeAt(entries: number): Promise<Record<string, string | number>> {
   const session = SessionManager.inMemory("/app");
   const runtime = { addon: loadAddon() } as Runtime;
   const ctx = { sessionManager: session, cwd: "/app" } as unknown as ExtensionContext;
-  const plan = (): unknown => plannerFor(runtime, ctx).plan({ model: {}, moment: "beforeRequest" });
+  const model = { inputPrice: 1, cacheReadPrice: 1e-6 };
+  const plan = (): unknown => plannerFor(runtime, ctx).plan({ model, moment: "beforeRequest" });
   for (let turn = 0; turn < entries / 2; turn++) addTurn(session, turn);
   const resume = await millisecondsOf(plan);
   const [ours, pis]: [number[], number[]] = [[], []];

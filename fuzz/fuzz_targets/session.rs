@@ -26,6 +26,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     search_reply(&scan, &request, &result, 0).unwrap();
     for hit in result.hits {
         // Odd ids may be refused, but never with a panic.
-        let _ = get(&scan, &GetRequest { id: hit.entry_id, before: 1, after: 1, max_chars: 40, ..GetRequest::default() });
+        let _ =
+            get(&scan, &GetRequest { id: hit.entry_id, before: 1, after: 1, max_chars: 40, ..GetRequest::default() });
     }
 });

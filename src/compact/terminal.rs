@@ -18,7 +18,12 @@ pub(super) fn is_binary(text: &str) -> bool {
 
 /// Removes colours and line erasures only. No text goes with them, so this needs no marker.
 pub(super) fn without_colour(text: &str) -> Cow<'_, str> {
-    pattern!(r"\x1b\[[0-9;]*[mK]|\x1b\(B").replace_all(text, "")
+    let colour = pattern!(r"\x1b\[[0-9;]*[mK]|\x1b\(B");
+    match colour.replace_all(text, "") {
+        // The halves of a broken escape have joined, and a second pass would take them for colour.
+        Cow::Owned(plain) if colour.is_match(&plain) => Cow::Borrowed(text),
+        plain => plain,
+    }
 }
 
 pub(super) fn strip_escapes(text: &str) -> Option<String> {

@@ -37,6 +37,11 @@ fn check_promises(command: &str, text: &str, max_chars: usize) -> Result<(), Tes
     Ok(())
 }
 
+#[test]
+fn a_colour_code_inside_a_broken_one_is_stable() {
+    check_promises("./ci.sh", "8 \x1b\x1b[0m[194m| s.len()", 1_000).unwrap();
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

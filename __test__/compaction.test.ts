@@ -69,6 +69,20 @@ describe.each(VERSIONS)("pi %s", (version) => {
     ]);
   });
 
+  test("a fork fetches the same bytes as the session that compacted them", async () => {
+    const box = sandbox();
+    const output = `\ttabbed  \n한국어\n${"the same line again\n".repeat(200)}end\n`;
+    box.write("out.txt", output);
+    box.write("job.sh", "cat out.txt");
+    const first = await box.run({ version, steps: [bash("sh job.sh")] });
+    const steps = [{ tool: "history_get", args: { entryId: handleIn(first.results[0]) } }];
+    const fork = await box.run({ version, args: ["--fork", first.sessionFile], steps });
+    const resumed = await box.run({ version, session: first.sessionFile, steps });
+    expect(entriesOf(fork.sessionFile)[0].parentSession).toBe(first.sessionFile);
+    expect(fork.results.at(-1)).toContain(output);
+    expect(fork.results.at(-1)).toBe(resumed.results.at(-1));
+  });
+
   test("without history_get, the marker gives a file that holds the original", async () => {
     const { results } = await sandbox().run({ version, args: ["--tools", "bash"], steps: [bash(REPEATS)] });
     expect(handleIn(results[0])).toBeUndefined();

@@ -10,14 +10,19 @@ const PARSED_CHARS: usize = 50_000;
 const DEEPEST_NESTING: usize = 64;
 
 const SILENT: &str = "cd pushd popd echo printf export set unset source . true false : test [ sleep mkdir touch rm cp mv \
-    chmod exit wait pwd which wc date set-location write-host write-output";
+    chmod exit read wait pwd which wc date set-location write-host write-output";
 const WRAPPERS: &str = "sudo env time timeout nice nohup command exec xargs stdbuf npx bunx";
-const PAGERS: &str = "cat head tail less more tee tac bat batcat zcat type gc get-content select-object out-string";
-const EDITORS: &str = "sed awk gawk nl cut tr sort uniq column paste rev fold expand";
+/// These wrap a command after `run`.
+const LAUNCHERS: &str = "uv poetry pipenv pdm hatch conda mamba micromamba docker podman docker-compose kubectl";
+const COMPRESSORS: &str = "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli";
+const PAGERS: &str =
+    "cat head tail less more tee tac bat batcat zcat bzcat xzcat zstdcat type gc get-content select-object out-string";
+const EDITORS: &str = "sed awk gawk nl cut tr sort uniq column paste rev fold expand unexpand fmt iconv envsubst \
+    dos2unix unix2dos";
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack zgrep select-string sls findstr";
 const PRINTERS: &str = "jq yq xq xxd od hexdump base64 strings diff comm printenv sqlite3 psql mysql duckdb \
     sha256sum sha1sum md5sum convertto-json convertto-csv";
-const INLINE_FLAGS: &[&str] = &["-", "-c", "-e", "-p", "-ne", "-pe"];
+static INTERPRETER: Pattern = Pattern::any(&[r"(?:^|[/\\])(?:python[0-9.]*|node|ruby|perl)(?:\.exe)?$"]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -46,7 +51,9 @@ impl Kind {
         {
             return Self::Raw;
         }
-        match (request.tool, of_script(command, 0).unwrap_or(Self::Report)) {
+        // If only `echo` prints, a variable may hold a file.
+        let echoed = if command.contains('$') { Self::Mixed } else { Self::Report };
+        match (request.tool, of_script(command, 0).unwrap_or(echoed)) {
             (Some("grep"), _) => Self::Matches,
             (Some("read"), _) => Self::Raw,
             (_, Self::Report | Self::Matches) if request.filtered_by_rtk => Self::Filtered,
@@ -87,7 +94,10 @@ fn of_node(node: Node, script: &str, depth: usize) -> Option<Kind> {
     let children: Vec<Node> = node.named_children(&mut node.walk()).collect();
     let of_child = |child: &Node| of_node(*child, script, depth + 1);
     match node.kind() {
-        "command" => of_words(&words_of(node, script), depth),
+        "command" => match words_of(node, script).as_slice() {
+            ["echo" | "printf", ..] => of_substitutions(node, script, depth),
+            words => of_words(words, depth),
+        },
         "pipeline" => children.iter().skip(1).fold(children.first().and_then(of_child), |input, child| {
             let command = child.child_by_field_name("body").unwrap_or(*child);
             of_filter(input, &words_of(command, script)).unwrap_or_else(|| of_child(child))
@@ -96,14 +106,43 @@ fn of_node(node: Node, script: &str, depth: usize) -> Option<Kind> {
         "redirected_statement" if is_silenced(&children, script) => {
             children.iter().skip(1).filter_map(of_child).reduce(Kind::and)
         }
+        "redirected_statement" if runs_its_input(&children, script) => Some(Kind::Mixed),
+        // A loop that reads a file and only echoes.
+        "redirected_statement" if children.first().is_some_and(|body| body.kind() == "while_statement") => {
+            let reads = children.iter().skip(1).any(|redirect| script[redirect.byte_range()].starts_with('<'));
+            children.iter().filter_map(of_child).reduce(Kind::and).or(reads.then_some(Kind::Data))
+        }
         "command_substitution" | "process_substitution" | "variable_assignment" | "heredoc_body" => None,
         _ => children.iter().filter_map(of_child).reduce(Kind::and),
     }
 }
 
+/// Data, if `node` has a `$(…)` that gives some.
+fn of_substitutions(node: Node, script: &str, depth: usize) -> Option<Kind> {
+    let is_data = |child: Node| match node.kind() {
+        "command_substitution" => {
+            child.kind() == "file_redirect" || of_node(child, script, depth + 1).is_some_and(Kind::is_data)
+        }
+        _ => depth < DEEPEST_NESTING && of_substitutions(child, script, depth + 1).is_some(),
+    };
+    node.named_children(&mut node.walk()).any(is_data).then_some(Kind::Data)
+}
+
+/// Whether a here-document is the program of an interpreter or a shell. It may print anything.
+fn runs_its_input(children: &[Node], script: &str) -> bool {
+    let program = children
+        .first()
+        .and_then(|body| script[body.byte_range()].split_whitespace().rfind(|word| !word.starts_with('-')));
+    program.is_some_and(|program| INTERPRETER.is_match(program) || is_among("sh bash zsh", program))
+        && children.iter().any(|child| child.kind() == "heredoc_redirect")
+}
+
 fn is_silenced(children: &[Node], script: &str) -> bool {
     let writes_file = |node: &Node| {
-        node.kind() == "file_redirect" && pattern!(r"^[1&]?>>?\s*[^&\s>]").is_match(&script[node.byte_range()])
+        let redirect = &script[node.byte_range()];
+        node.kind() == "file_redirect"
+            && pattern!(r"^[1&]?>>?\s*[^&\s>]").is_match(redirect)
+            && !redirect.contains("/dev/std")
     };
     let redirects = |node: &Node| writes_file(node) || node.named_children(&mut node.walk()).any(|n| writes_file(&n));
     children.first().is_some_and(|body| body.kind() == "command" && !is_report_with_errors(*body, script))
@@ -147,12 +186,16 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
     let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(word));
     // The command that another one runs, as in `xargs cat` or `docker exec app cat x`.
     let inner = || {
-        let known = [PAGERS, EDITORS, SEARCHERS, PRINTERS, "git sh bash zsh rtk"];
-        let is_program = |word: &str| !word.contains('/') || word.contains("bin/");
-        let start =
-            arguments.iter().position(|word| is_program(word) && known.iter().any(|names| is_among(names, word)))?;
-        (depth < DEEPEST_NESTING).then(|| of_words(&arguments[start..], depth + 1))?
+        let known = [PAGERS, EDITORS, SEARCHERS, PRINTERS, COMPRESSORS, "git sh bash zsh rtk curl wget gh tar unzip"];
+        let is_program = |word: &str| {
+            (!word.contains('/') || word.contains("bin/"))
+                && (INTERPRETER.is_match(word) || known.iter().any(|names| is_among(names, word)))
+        };
+        // The first such word may be the name of an image, as in `docker run node cat x`.
+        let starts = (0..arguments.len()).filter(|&at| depth < DEEPEST_NESTING && is_program(arguments[at])).take(2);
+        starts.filter_map(|at| of_words(&arguments[at..], depth + 16)).find(|kind| *kind != Kind::Report)
     };
+    let is_table = |word: &&str| pattern!(r"(?i-u)\.(?:csv|tsv|psv|sql)(?:\.\w+)?$").is_match(word);
     Some(match program {
         _ if is_among(SILENT, program) => return None,
         // rtk passes files on as they are, and `rtk read` is its name for `cat`.
@@ -161,16 +204,16 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
             let is_data = arguments.first() == Some(&"read") || wrapped.is_some_and(Kind::is_data);
             if is_data { Kind::Data } else { Kind::Filtered }
         }
-        _ if is_among(PAGERS, program) => Kind::File,
+        _ if is_among(PAGERS, program) && arguments.iter().any(is_table) => Kind::Data,
+        _ if is_among(PAGERS, program) || unpacks_to_output(program, arguments) => Kind::File,
+        _ if is_among("gh glab", program) && arguments.first() == Some(&"api") => Kind::Data,
         _ if is_among("sed", program) && arguments.iter().any(|word| word.starts_with("-i")) => return None,
         _ if is_among(EDITORS, program) || is_among(PRINTERS, program) || asks_for_data(arguments) => Kind::Data,
         _ if is_among(SEARCHERS, program) => Kind::Matches,
         _ if is_among("env", program) && arguments.is_empty() => Kind::Data,
         _ if is_among("make", program) && has(&["-n", "--dry-run", "--just-print"]) => Kind::Data,
-        _ if is_among("python python3 node ruby perl", program)
-            && arguments.first().is_some_and(|flag| INLINE_FLAGS.contains(flag)) =>
-        {
-            let reads = pattern!(r"^-[np]e$|^-$|open\(|[rR]ead|stdin|STDIN|argv|ARGF|<>");
+        _ if INTERPRETER.is_match(program) && has_inline_script(arguments) => {
+            let reads = pattern!(r"^-[a-z]*[np][a-z]?e$|^-$|open\(|[rR]ead|stdin|STDIN|argv|ARGF|<>");
             if arguments.iter().any(|word| reads.is_match(word)) { Kind::Data } else { Kind::Script }
         }
         _ if is_among("git", program) => of_git(arguments),
@@ -180,8 +223,26 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
             script.map_or_else(inner, |script| of_script(script, depth + 16)).unwrap_or(Kind::Report)
         }
         _ if is_among(WRAPPERS, program) || has(&["exec", "-exec"]) => inner().unwrap_or(Kind::Report),
+        _ if is_among(LAUNCHERS, program) && has(&["run"]) => inner().unwrap_or(Kind::Report),
+        // A last `-` that is no option's value names the output, as in `pdftotext a.pdf -`.
+        _ if matches!(arguments, [.., source, "-"] if !source.starts_with('-')) => Kind::Data,
         _ => Kind::Report,
     })
+}
+
+/// Whether the interpreter's own options, which end at a script's or a module's name, give the program.
+fn has_inline_script(arguments: &[&str]) -> bool {
+    let is_value = |at: usize| at > 0 && matches!(arguments[at - 1], "-W" | "-X" | "-r" | "--require" | "--import");
+    let options = (0..arguments.len()).take_while(|&at| arguments[at].starts_with('-') || is_value(at));
+    options.map(|at| arguments[at]).any(|option| pattern!(r"^-(?:[uBIlanpw]*[ceE]|p|-eval|-print)?$").is_match(option))
+}
+
+fn unpacks_to_output(program: &str, arguments: &[&str]) -> bool {
+    let has = |wanted: &Pattern| arguments.iter().any(|word| wanted.is_match(word));
+    let is_filter = arguments.iter().all(|word| word.starts_with('-'));
+    (is_among(COMPRESSORS, program) && (is_filter || has(pattern!(r"^-[a-z]*c[a-z]*$|^--(?:to-)?stdout$"))))
+        || (is_among("unzip", program) && has(pattern!(r"^-[a-z]*[pc][a-z]*$")))
+        || (is_among("tar bsdtar", program) && has(pattern!(r"^-?[xzjJvf]*O[xzjJvf]*$|^--to-stdout$")))
 }
 
 fn asks_for_data(arguments: &[&str]) -> bool {
@@ -197,7 +258,8 @@ fn asks_for_data(arguments: &[&str]) -> bool {
 }
 
 fn of_git(arguments: &[&str]) -> Kind {
-    let is_value = |at: usize| at > 0 && matches!(arguments[at - 1], "-C" | "-c");
+    let is_value =
+        |at: usize| at > 0 && matches!(arguments[at - 1], "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace");
     let Some(at) = (0..arguments.len()).find(|&at| !arguments[at].starts_with('-') && !is_value(at)) else {
         return Kind::Report;
     };

@@ -9,11 +9,14 @@ static PLUMBING: Pattern = Pattern::any(&[
     r"^\s*at (?:[\w.]+/+)?(?:org\.(?:junit|testng|gradle|opentest4j|assertj|apache\.maven)|junit|jdk|sun|java\.lang\.reflect)\.",
     r"^\s*at (?:Xunit|NUnit|Microsoft\.VisualStudio|System\.(?:Reflection|Runtime\w*))\.",
     r"^\s*at /rustc/|^\s*\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|test|__rustc)::|^\s*\d+: +(?:rust_begin_unwind|__)",
-    r"/src/(?:testing|runtime)/\w+\.(?:go|s):|/gems/(?:rspec|minitest)|<frozen |/_pytest/|/pluggy/",
+    // A project may have folders of these names, so Go's are known by their package and gems by their version.
+    r"^(?:created by )?(?:testing|runtime)\.\S|^panic\(|/gems/(?:rspec|minitest)[a-z-]*-\d+\.\d",
+    r"<frozen |-packages/(?:_pytest|pluggy)/",
 ]);
 
 static LIBRARY: Pattern = Pattern::any(&[
-    r"node_modules[/\\]|[( ]node:\w|[/\\](?:site|dist)-packages[/\\]|/lib/python\d|\.cargo/registry/|/pkg/mod/|/gems/|/lib/ruby/",
+    r"node_modules[/\\]|[( ]node:\w|[/\\](?:site|dist)-packages[/\\]|/lib/python\d|\.cargo/registry/",
+    r"/pkg/mod/\S+@v\d|/gems/[\w.-]+-\d+\.\d[^/]*/|/bundler/gems/|/lib/ruby/(?:\d|gems/|\w+_ruby/)",
     r"^\s*at (?:[\w.]+/+)?(?:javax?|jakarta|kotlin|scala|com\.sun|org\.(?:springframework|apache|hibernate|eclipse))\.",
     r"^\s*at (?:System|Microsoft)\.",
 ]);

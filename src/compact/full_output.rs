@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use super::pattern::has_any;
 use super::pipeline::{Pipeline, Reduced};
 use crate::store::{Handle, Store};
+use crate::text::cut::char_count;
 use crate::text::lossy;
 use crate::{AtPath, Result};
 
@@ -29,15 +31,17 @@ impl<'a> FullOutput<'a> {
 
     pub fn reduce(&self, pipeline: &Pipeline) -> Result<Reduced<'static>> {
         let notice = self.notice().unwrap_or_default();
-        let last_pass = Pipeline {
+        let mut last_pass = Pipeline {
             budget: pipeline.budget.saturating_sub(notice.len()),
             is_whole: self.size <= PIECE_BYTES,
+            has_our_counts: self.size > PIECE_BYTES,
             ..*pipeline
         };
         let mut reader = BufReader::new(self.reader().at(self.path)?);
         let (mut pieces, mut savings) = (String::new(), Vec::new());
         loop {
             let piece = next_piece(&mut reader).at(self.path)?;
+            last_pass.has_our_counts &= !has_any(&piece, &[" similar]"]);
             if piece.is_empty() {
                 break;
             } else if self.size <= PIECE_BYTES || self.size > LARGEST_BYTES {
@@ -55,6 +59,14 @@ impl<'a> FullOutput<'a> {
         let text =
             if notice.is_empty() { reduced.text.into_owned() } else { reduced.text.replace(&notice, "\n[…]\n") };
         Ok(Reduced { text: format!("{}{notice}", text.trim_end_matches('\n')).into(), savings })
+    }
+
+    /// The output's length in characters, or `most` if it is longer.
+    pub fn chars_up_to(&self, most: usize) -> Result<usize> {
+        let mut bytes = Vec::new();
+        let longest = (most as u64).saturating_mul(4);
+        self.reader().and_then(|reader| reader.take(longest).read_to_end(&mut bytes)).at(self.path)?;
+        Ok(char_count(&lossy(bytes)).min(most))
     }
 
     pub fn stow(&self, store: Option<&Store>) -> Result<Handle> {

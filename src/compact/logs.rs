@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outliers::Column;
 use super::pattern::{ALARM, Pattern, pattern};
@@ -18,34 +18,62 @@ const ALARM_EXAMPLES: usize = 3;
 /// Outside logs, similar lines may be the very answer, so it takes a flood of them.
 const FEWEST_IN_A_FLOOD: usize = 40;
 const SMALLEST_FLOOD_BYTES: usize = 3_000;
+/// Errors with more codes than this differ in ids, not in causes.
+const MOST_CODES: usize = 200;
 const LAST_LINES_KEPT: usize = 2;
 const MOST_SHAPES: usize = 20_000;
 const MOST_COLUMNS: usize = 24;
 
-static LOG_LINE: Pattern = Pattern::any(&[
-    r#"^[ -~]{0,60}\d:\d\d:\d\d\S*[ \]|"][ -~]{0,60}\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|LOG|GET|POST|PUT|PATCH|DELETE|HEAD)\b"#,
-    r"^[ -~]{0,60}\d:\d\d:\d\d\S* [ -~]{0,30}(?:[\[=](?:debug|info|notice|warn|warning|error)\b|\b(?:debug|info|warn|error):|\w\[\d+\]: )",
+/// A time with a level or an HTTP request.
+static LEVELLED: Pattern = Pattern::any(&[
+    r#"^[ -~]{0,60}\d:\d\d:\d\d\S*[ \]|"][ -~]{0,60}\b(?:(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|LOG)\b|(?:GET|POST|PUT|PATCH|DELETE|HEAD) +"?(?:/|http))"#,
+    r"^[ -~]{0,60}\d:\d\d:\d\d\S* [ -~]{0,30}(?:[\[=](?:debug|info|notice|warn|warning|error)\b|\b(?:debug|info|warn|error):)",
     r"^\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b[ -~]{0,30}\d:\d\d:\d\d|^(?:DEBUG|INFO|WARNING):|^[IWE]\d{4} \d\d:",
-    r"^\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[0-9.,:+Z-]*\]? +[\[a-zA-Z]",
-    r#"^\{.*"(?:level|severity|lvl)": ?["0-9]"#,
 ]);
 
-fn is_log_line(line: &str) -> bool {
-    // Most lines of most outputs fail this test, and then the large pattern is never compiled.
-    pattern!(r"\d:\d\d:\d\d|^(?:DEBUG|INFO|WARNING):|^\{").is_match(line) && LOG_LINE.is_match(line)
+/// syslog and JSON records.
+static TAGGED: Pattern =
+    Pattern::any(&[r"^[ -~]{0,60}\d:\d\d:\d\d\S* [ -~]{0,30}\w\[\d+\]: ", r#"^\{.*"(?:level|severity|lvl)": ?["0-9]"#]);
+
+/// A time and then words, which in a file may as well be a row of data.
+static STAMPED: Pattern = Pattern::any(&[r"^\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[0-9.,:+Z-]*\]? +[\[a-zA-Z]"]);
+
+fn is_record(line: &str, forms: &[&Pattern]) -> bool {
+    // Most lines of most outputs fail this test, and then the large patterns are never compiled.
+    pattern!(r"\d:\d\d:\d\d|^(?:DEBUG|INFO|WARNING):|^\{").is_match(line)
+        && forms.iter().any(|form| form.is_match(line))
+}
+
+/// A row of CSV or SQL, which can hold a time and a level too.
+fn is_row(line: &str) -> bool {
+    let row = pattern!(r#"^[^{].*\d:\d\d:\d\d[0-9.:+Z-]*["']?[,;] ?["'a-zA-Z]"#, r#"^"?\w*"?,|^(?:INSERT |\(\d+,)"#);
+    row.is_match(line)
 }
 
 /// Whether `text` is a server's log and little else, judging by its start.
 pub fn is_log(text: &str) -> bool {
     let lines: Vec<&str> = text.lines().take(300).filter(|line| indent_of(line) == 0 && !line.is_empty()).collect();
-    let records = lines.iter().filter(|line| !line.starts_with('{') && is_log_line(line)).count();
+    let records =
+        lines.iter().filter(|line| !line.starts_with('{') && is_record(line, &[&LEVELLED]) && !is_row(line)).count();
     records >= FEWEST_LOG_LINES && records * 10 >= lines.len() * 8
 }
 
+/// What is known of the text to fold.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub is_data: bool,
+    /// Each `[+N similar]` is from an earlier pass. Otherwise it may be the tool's own, and its line stays.
+    pub has_our_counts: bool,
+}
+
 /// Folds log records, wherever they are in `text`.
-pub fn fold(text: &str) -> Option<String> {
+pub fn fold(text: &str, source: Source) -> Option<String> {
     let mut sheet = Sheet::new(text);
-    let shapes = tally(&sheet, 0..sheet.len(), true, is_log_line);
+    let is_wanted = |line: &str| match source.is_data {
+        true => is_record(line, &[&LEVELLED, &TAGGED]) && !is_row(line),
+        false => is_record(line, &[&LEVELLED, &TAGGED, &STAMPED]),
+    };
+    let shapes = tally(&sheet, 0..sheet.len(), true, source, is_wanted);
     if shapes.iter().map(|shape| shape.count).sum::<usize>() < FEWEST_LOG_LINES {
         return None;
     }
@@ -54,14 +82,16 @@ pub fn fold(text: &str) -> Option<String> {
         let is_alarm = ALARM.is_match(first) || pattern!(r"\b(?i-u:warn|warning)\b").is_match(first);
         let (fewest, examples) = if is_alarm { (FEWEST_ALARMS, ALARM_EXAMPLES) } else { (FEWEST_OF_A_SHAPE, 1) };
         if shape.count >= fewest {
-            shape.fold(&mut sheet, examples, is_alarm);
+            let coded = if is_alarm { shape.first_of_each_code(&sheet) } else { Vec::new() };
+            shape.fold(&mut sheet, (0..examples).chain(coded), is_alarm);
         }
     }
     sheet.finish()
 }
 
 /// Folds floods of similar lines from any tool. A failure's lines never make a flood: they end one.
-pub fn fold_floods(text: &str) -> Option<String> {
+/// A list of commits is never one, and a table is one only if `is_too_long`.
+pub fn fold_floods(text: &str, source: Source, is_too_long: bool) -> Option<String> {
     let telling = pattern!(
         r"\b(?i-u:expected|actual|received|got|want|assert\w*|left|right)\b|\.[a-zA-Z]\w*[:(]\d",
         r#"^\s*(?:[-+>"'{\[]\s|["'{]|E\s)"#,
@@ -70,6 +100,8 @@ pub fn fold_floods(text: &str) -> Option<String> {
         line.split_whitespace().nth(2).is_some()
             && pattern!(r"[a-zA-Z]{3}.*[^a-zA-Z][a-zA-Z]{2}").is_match(line)
             && !line.contains(" | ")
+            && !pattern!(r"^[*|/\\ ]*[0-9a-f]{7,40} ").is_match(line)
+            && (is_too_long || !pattern!(r"\S(?:  +|\t)\S(?:.*\S)?(?:  +|\t)\S").is_match(line))
     };
     let (mut sheet, mut start) = (Sheet::new(text), 0);
     while start + FEWEST_IN_A_FLOOD <= sheet.len() {
@@ -77,11 +109,11 @@ pub fn fold_floods(text: &str) -> Option<String> {
         if end - start >= FEWEST_IN_A_FLOOD
             && sheet.lines[start..end].iter().map(|line| line.len()).sum::<usize>() >= SMALLEST_FLOOD_BYTES
         {
-            let shapes = tally(&sheet, start..end, false, is_sentence);
+            let shapes = tally(&sheet, start..end, false, source, is_sentence);
             shapes
                 .iter()
                 .filter(|shape| shape.count >= FEWEST_IN_A_FLOOD)
-                .for_each(|shape| shape.fold(&mut sheet, 2, true));
+                .for_each(|shape| shape.fold(&mut sheet, 0..2, true));
         }
         start = end + 1;
     }
@@ -102,6 +134,7 @@ fn tally<'a>(
     sheet: &Sheet<'a>,
     lines: Range<usize>,
     joins_indented: bool,
+    source: Source,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Vec<Shape<'a>> {
     let (mut shapes, mut known) = (Vec::<Shape>::new(), FxHashMap::<u64, Option<usize>>::default());
@@ -109,6 +142,10 @@ fn tally<'a>(
     while at < lines.end {
         let (line, weight) = split_count(sheet.line(at));
         let end = if joins_indented { sheet.end_of(at + 1, |line| indent_of(line) > 0) } else { at + 1 };
+        if !source.has_our_counts && line.len() < sheet.line(at).len() {
+            at = end;
+            continue;
+        }
         words.clear();
         let hash = shape_of(line, |word| words.push(word));
         let hash =
@@ -147,8 +184,22 @@ impl Shape<'_> {
         Self { records: Vec::new(), count: 0, first_column, columns }
     }
 
-    fn fold(&self, sheet: &mut Sheet, examples: usize, keeps_last: bool) {
-        let mut kept: Vec<usize> = self.columns.iter().flat_map(Column::unusual).chain(0..examples).collect();
+    /// Errors of one wording have different causes if their codes differ.
+    fn first_of_each_code(&self, sheet: &Sheet) -> Vec<usize> {
+        let code = pattern!(r#"\b[A-Z]{1,8}\d{2,6}\b|(?i-u:code|errno|status|sqlstate)["=: ]+[\w-]*\d\w*"#);
+        let mut seen = FxHashSet::<Vec<&str>>::default();
+        let codes = self
+            .records
+            .iter()
+            .map(|record| code.find_iter(sheet.line(record.start)).map(|code| code.as_str()).collect());
+        let firsts = codes.enumerate().filter_map(|(index, codes)| seen.insert(codes).then_some(index));
+        Some(firsts.take(MOST_CODES + 1).collect::<Vec<_>>())
+            .filter(|firsts| firsts.len() <= MOST_CODES)
+            .unwrap_or_default()
+    }
+
+    fn fold(&self, sheet: &mut Sheet, examples: impl Iterator<Item = usize>, keeps_last: bool) {
+        let mut kept: Vec<usize> = self.columns.iter().flat_map(Column::unusual).chain(examples).collect();
         kept.extend(keeps_last.then(|| self.records.len() - 1));
         kept.sort_unstable();
         let (ending, mut folded) = (sheet.last_with_text().saturating_sub(LAST_LINES_KEPT - 1), 0);

@@ -96,7 +96,7 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
     let marker_chars = char_count(&marker(Handle::of(b""))) + 1;
     let pipeline = |max_chars: usize, footer: &str| {
         let budget = max_chars.saturating_sub(marker_chars + char_count(footer) + char_count(envelope.status));
-        Pipeline { settings, kind, budget, is_whole: footer.is_empty(), cancel }
+        Pipeline { settings, kind, budget, is_whole: footer.is_empty(), has_our_counts: false, cancel }
     };
     let finish = |text: String, handle, reduced: &Reduced| {
         let after = char_count(&text);
@@ -109,7 +109,10 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
     };
 
     if let Some(file) = envelope.full_output.as_deref().and_then(FullOutput::open) {
-        let reduced = file.reduce(&pipeline(max_chars.min(before.max(SMALLEST_VIEW)), ""))?;
+        let view = max_chars.min(before.max(SMALLEST_VIEW));
+        // Many short lines make pi cut an output that is smaller than the view.
+        let original = file.chars_up_to(view)? + char_count(envelope.status);
+        let reduced = file.reduce(&pipeline(view.min(original), ""))?;
         return Ok(seal(&reduced, file.stow(store)?, ""));
     }
 

@@ -7,7 +7,7 @@ const FEW_CATEGORIES: usize = 4;
 /// A value is rare if at most one row in this many has it.
 const RARITY: usize = 20;
 const ROWS_PER_FINDING: usize = 5;
-/// A number stands out at this many times the mean of the others.
+/// A number, or its change from the row before, stands out at this many times the mean of the others.
 const SPIKE: f64 = 10.0;
 
 struct Category<'a> {
@@ -22,9 +22,10 @@ pub struct Column<'a> {
     categories: Vec<Category<'a>>,
     has_many_values: bool,
     has_non_numbers: bool,
-    sum: f64,
-    /// The largest numbers and their rows, largest first.
-    largest: Vec<(f64, usize)>,
+    numbers: Sizes,
+    /// A fall is no spike, but it is a large change.
+    changes: Sizes,
+    previous: Option<f64>,
     negative_rows: Vec<usize>,
 }
 
@@ -49,12 +50,11 @@ impl<'a> Column<'a> {
             self.has_non_numbers = true;
             return;
         };
-        self.sum += number.abs() * weight as f64;
-        self.negative_rows.extend((number < 0.0 && self.negative_rows.len() <= ROWS_PER_FINDING).then_some(row));
-        if self.largest.get(ROWS_PER_FINDING - 1).is_none_or(|&(least, _)| number > least) {
-            self.largest.insert(self.largest.partition_point(|&(other, _)| other >= number), (number, row));
-            self.largest.truncate(ROWS_PER_FINDING);
+        self.numbers.add(number, row, weight);
+        if let Some(previous) = self.previous.replace(number) {
+            self.changes.add((number - previous).abs(), row, 1);
         }
+        self.negative_rows.extend((number < 0.0 && self.negative_rows.len() <= ROWS_PER_FINDING).then_some(row));
     }
 
     /// The rows worth showing, the rarest first.
@@ -73,12 +73,36 @@ impl<'a> Column<'a> {
             }
         }
         if !self.has_non_numbers && self.count >= RARITY {
-            let others = self.sum - self.largest.iter().map(|(number, _)| number).sum::<f64>();
-            let mean = others / (self.count - self.largest.len()) as f64;
-            rows.extend(self.largest.iter().filter(|(number, _)| *number > SPIKE * mean.max(0.1)).map(|(_, row)| row));
+            rows.extend(self.numbers.spikes(0.1));
             rows.extend(self.negative_rows.iter().filter(|_| self.negative_rows.len() <= ROWS_PER_FINDING));
+            rows.extend(self.changes.spikes(0.0));
         }
         rows
+    }
+}
+
+#[derive(Default)]
+struct Sizes {
+    count: usize,
+    sum: f64,
+    /// The largest numbers and their rows, largest first.
+    largest: Vec<(f64, usize)>,
+}
+
+impl Sizes {
+    fn add(&mut self, number: f64, row: usize, weight: usize) {
+        self.count += weight;
+        self.sum += number.abs() * weight as f64;
+        if self.largest.get(ROWS_PER_FINDING - 1).is_none_or(|&(least, _)| number > least) {
+            self.largest.insert(self.largest.partition_point(|&(other, _)| other >= number), (number, row));
+            self.largest.truncate(ROWS_PER_FINDING);
+        }
+    }
+
+    fn spikes(&self, least_mean: f64) -> impl Iterator<Item = usize> {
+        let others = self.sum - self.largest.iter().map(|(number, _)| number).sum::<f64>();
+        let mean = (others / (self.count - self.largest.len()).max(1) as f64).max(least_mean);
+        self.largest.iter().filter(move |(number, _)| *number > SPIKE * mean).map(|&(_, row)| row)
     }
 }
 

@@ -68,6 +68,17 @@ pub fn has_any(text: &str, signs: &[&str]) -> bool {
 pub static ALARM: Pattern = Pattern::any(&[
     r"\b(?i-u:errors?|err|fail(?:s|ed|ure|ures|ing)?|fatal|panic(?:ked)?|exception|traceback|critical|crit|severe)\b",
     r"\b(?i-u:abort(?:ed)?|denied|refused|rejected|conflict|killed|segfault|timed out|not found|not ok|mismatch)\b",
-    r"\b(?i-u:cannot|can't|could not|couldn't|unable to|no such|out of memory|segmentation fault|undefined reference)\b",
+    r"\b(?i-u:cannot|can't|could not|couldn't|unable to|no such|no space left|out of memory|segmentation fault|undefined reference)\b",
     r"[a-z](?:Error|Exception)\b|\*\*\*|[✗✘✕✖×❌●]",
 ]);
+
+/// Whether `line` has an [`ALARM`] that is not part of a name, as it is in `quick-error` or `src/error.c`.
+pub fn raises_alarm(line: &str) -> bool {
+    let joins = |mark: Option<char>, beyond: Option<char>| {
+        mark.is_some_and(|mark| "-./\\".contains(mark)) && beyond.is_some_and(char::is_alphanumeric)
+    };
+    ALARM.find_iter(line).any(|word| {
+        let (mut before, mut after) = (line[..word.start()].chars().rev(), line[word.end()..].chars());
+        !joins(before.next(), before.next()) && !joins(after.next(), after.next())
+    })
+}

@@ -24,6 +24,8 @@ pub struct Pipeline<'a> {
     pub budget: usize,
     /// False for a piece of a larger output.
     pub is_whole: bool,
+    /// True for the last pass over pieces, unless the output itself has what looks like our counts.
+    pub has_our_counts: bool,
     pub cancel: &'a Cancel,
 }
 
@@ -47,10 +49,9 @@ impl Pipeline<'_> {
     pub fn run<'a>(&self, text: &'a str, is_oversized: bool) -> Result<Reduced<'a>> {
         let (mut output, settings) = (Reduced::new(text), self.settings);
         if terminal::is_binary(text) && (settings.strip_ansi || is_oversized) {
-            output.apply("binary", |text| Some(format!("[Binary output, {} characters]", char_count(text))));
-            return Ok(output);
+            output.apply("binary", |text| Some(terminal::without_binary(text)));
         }
-        let is_log = settings.fold_logs && self.kind == Kind::File && logs::is_log(text);
+        let is_log = settings.fold_logs && self.kind == Kind::File && logs::is_log(&output.text);
         if !self.kind.is_data() || is_log || (is_oversized && self.kind == Kind::Mixed) {
             self.clean(&mut output)?;
         }
@@ -66,13 +67,13 @@ impl Pipeline<'_> {
             }
             Kind::Matches => {
                 let is_log = settings.fold_logs && is_oversized && logs::is_log(&output.text);
-                self.stage(&mut output, "logs", is_log, logs::fold)?;
+                self.stage(&mut output, "logs", is_log, |text| self.fold_logs(text))?;
                 let group = |text: &str| search::hits::group(text, true, self.budget);
                 self.stage(&mut output, "search", settings.group_search_output, group)?;
                 let list = |text: &str| search::fold_listings(text, self.budget);
                 self.stage(&mut output, "search", settings.group_search_output, list)?;
             }
-            _ if is_log => self.stage(&mut output, "logs", true, logs::fold)?,
+            _ if is_log => self.stage(&mut output, "logs", true, |text| self.fold_logs(text))?,
             Kind::File if is_oversized && self.is_saved_report(text) => {
                 return Pipeline { kind: Kind::Report, ..*self }.run(text, true);
             }
@@ -94,6 +95,14 @@ impl Pipeline<'_> {
         (self.settings.aggregate_test_output && halves(&runners::fold))
             || (self.settings.filter_build_output
                 && (halves(&chatter::drop_progress) || halves(&|text| diagnostics::fold(text, Origin::Compiler))))
+    }
+
+    fn log_source(&self) -> logs::Source {
+        logs::Source { is_data: matches!(self.kind, Kind::File | Kind::Data), has_our_counts: self.has_our_counts }
+    }
+
+    fn fold_logs(&self, text: &str) -> Option<String> {
+        logs::fold(text, self.log_source())
     }
 
     fn clean(&self, output: &mut Reduced) -> Result<()> {
@@ -118,7 +127,7 @@ impl Pipeline<'_> {
         }
         // A commit's message may quote any tool, and is not that tool's output.
         let is_history = git::is_history(&output.text);
-        self.stage(output, "logs", settings.fold_logs && !is_history, around_diffs(logs::fold))?;
+        self.stage(output, "logs", settings.fold_logs && !is_history, around_diffs(|text| self.fold_logs(text)))?;
         if memchr::memchr_iter(b'\n', output.text.as_bytes()).count() > MOST_PARSED_LINES {
             return self.stage(output, "repeats", settings.fold_repeated_lines, repeats::fold);
         }
@@ -137,7 +146,9 @@ impl Pipeline<'_> {
         }
         self.stage(output, "git", settings.compact_git_output, git::fold)?;
         let is_list = is_history || output.has("search") || output.has("git");
-        self.stage(output, "repeats", settings.fold_repeated_lines && !is_list, around_diffs(logs::fold_floods))?;
+        let is_long = is_too_long(output);
+        let fold_floods = |text: &str| logs::fold_floods(text, self.log_source(), is_long);
+        self.stage(output, "repeats", settings.fold_repeated_lines && !is_list, around_diffs(fold_floods))?;
         self.stage(output, "git", settings.compact_git_output, |text| git::diff::fit(text, budget))
     }
 
@@ -151,7 +162,7 @@ impl Pipeline<'_> {
             }),
             ("json", settings.summarize_json, &|text| json::summarize(text, budget)),
             ("git", settings.compact_git_output, &|text| git::diff::fit(text, budget)),
-            ("logs", settings.fold_logs, &around_diffs(logs::fold)),
+            ("logs", settings.fold_logs, &around_diffs(|text| self.fold_logs(text))),
             ("repeats", settings.fold_repeated_lines, &around_diffs(repeats::fold)),
         ];
         for (name, is_on, stage) in stages {

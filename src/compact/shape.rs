@@ -32,6 +32,9 @@ pub fn shape_of<'a>(line: &'a str, mut on_variable: impl FnMut(&'a str)) -> u64 
             word = word.rotate_left(7) ^ u64::from(byte);
             classes |= CLASSES[usize::from(byte)];
             at += 1;
+            // A decimal number is one word.
+            let has_fraction = bytes.get(at) == Some(&b'.') && bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
+            at += usize::from(has_fraction && byte.is_ascii_digit());
         }
         if classes & DIGIT != 0 || (classes == HEX_LETTER && at - start >= SHORTEST_HEX_ID) {
             on_variable(&line[start..at]);

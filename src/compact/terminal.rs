@@ -2,18 +2,54 @@
 
 use std::borrow::Cow;
 
-use super::pattern::{ALARM, pattern};
+use super::pattern::{pattern, raises_alarm};
 use crate::text::{cut, escapes};
+
+/// Errors from the middle of binary output. A program file holds many that nobody reported.
+const MOST_BURIED_ERRORS: usize = 3;
+
+/// A control code that neither lays text out nor separates its fields.
+fn is_control(c: char) -> bool {
+    c.is_control() && !"\t\n\r\x07\x08\x0c\x1b\x1c\x1d\x1e\x1f".contains(c)
+}
 
 /// Whether `text` is not text at all. Text in a legacy encoding has invalid bytes but no control codes.
 pub(super) fn is_binary(text: &str) -> bool {
     let sample: Vec<char> = cut::head(text, 4_096).chars().collect();
-    let is_control = |c: char| c.is_control() && !"\t\n\r\x07\x08\x0c\x1b".contains(c);
     // A lone NUL between words is a separator, as in `find -print0`.
     let is_odd = |w: &&[char]| is_control(w[2]) && (w[2] != '\0' || w[..2].iter().any(|&c| is_control(c)));
     let controls = sample.windows(3).filter(is_odd).count();
     let invalid = sample.iter().filter(|&&c| c == char::REPLACEMENT_CHARACTER).count();
     controls * 50 > sample.len() && (controls + invalid) * 8 > sample.len()
+}
+
+/// Puts a note in the place of binary bytes. Text before and after them stays, and so do long stretches
+/// and error lines between them.
+pub(super) fn without_binary(text: &str) -> String {
+    let (mut kept, mut cut_chars, mut errors) = (Vec::<Cow<str>>::new(), 0, 0);
+    let note = |chars: usize| (chars > 0).then(|| Cow::Owned(format!("[Binary output, {chars} characters]")));
+    let mut stretches = text.split(|c| is_control(c) || c == char::REPLACEMENT_CHARACTER).enumerate().peekable();
+    while let Some((index, stretch)) = stretches.next() {
+        let is_last = stretches.peek().is_none();
+        let is_text =
+            stretch.len() >= 8 && stretch.contains([' ', '\n']) && !stretch.contains(['\x1c', '\x1d', '\x1e', '\x1f']);
+        let is_error = |line: &&str| line.ends_with('\n') && line.contains(": ") && raises_alarm(line);
+        let shown = match is_text {
+            true if index == 0 || is_last || stretch.len() * 10 >= text.len() => Some(stretch),
+            true if errors < MOST_BURIED_ERRORS => {
+                stretch.split_inclusive('\n').skip(1).find(is_error).inspect(|_| errors += 1)
+            }
+            _ => None,
+        };
+        cut_chars += cut::char_count(stretch) - shown.map_or(0, cut::char_count);
+        if let Some(shown) = shown {
+            kept.extend(note(std::mem::take(&mut cut_chars)));
+            kept.push(shown.trim_matches('\n').into());
+        }
+        cut_chars += usize::from(!is_last);
+    }
+    kept.extend(note(cut_chars));
+    kept.join("\n")
 }
 
 /// Removes colours and line erasures only. No text goes with them, so this needs no marker.
@@ -32,9 +68,9 @@ pub(super) fn strip_escapes(text: &str) -> Option<String> {
     if text.as_bytes().chunks(256).all(|chunk| chunk.iter().fold(true, |all, &byte| all & is_plain(byte))) {
         return None;
     }
-    // Moving to the first column redraws a line as `\r` does; a backspace erases; NUL separates.
+    // Moving to the first column redraws a line as `\r` does; a backspace erases; NUL, RS and US separate.
     let text = pattern!(r"\x1b\[[01]?G").replace_all(text, "\r");
-    let text = pattern!(r"[^\x08\n]\x08").replace_all(&text, "").replace('\0', " ");
+    let text = pattern!(r"[^\x08\n]\x08").replace_all(&text, "").replace(['\0', '\x1e', '\x1f'], " ");
     Some(escapes::strip(&text, &['\t', '\n', '\r']).into_owned())
 }
 
@@ -62,8 +98,21 @@ pub(super) fn collapse_progress(text: &str) -> Option<String> {
 }
 
 fn is_redrawn_as(state: &str, next: &str) -> bool {
+    let mut next_words = next.split_whitespace();
+    if state.split_whitespace().all(|word| next_words.any(|other| other == word)) {
+        return true;
+    }
     let same_words = state.chars().filter(|c| c.is_alphabetic()).eq(next.chars().filter(|c| c.is_alphabetic()));
-    same_words || (pattern!(r"\d ?%|\d/\d|[⠁-⣿█━]|\d:\d\d:\d\d").is_match(state) && !ALARM.is_match(state))
+    let is_progress = pattern!(r"\d ?%|\d/\d|[⠁-⣿█━]|\d:\d\d:\d\d").is_match(state);
+    let is_message =
+        |text: &str| raises_alarm(text) || pattern!(r"\b(?i-u:warn|warning|invalid|skipping)\b").is_match(text);
+    if !is_message(state) {
+        return same_words || is_progress;
+    }
+    // A bar's label and its tallies may speak of errors, and the next state has them too.
+    let label = pattern!(r"^([^0-9]*)\d+%").group(state).filter(|label| next.starts_with(label)).unwrap_or_default();
+    let tally = pattern!(r"[,(|\[] ?\d+ (?:errors?|failed|failures?)\b", r"\b(?:errors|failed|failures): ?\d|\w+=\d");
+    is_progress && same_words && !is_message(&tally.replace_all(&state[label.len()..], ""))
 }
 
 /// Output that is still streaming, as a terminal would show it.

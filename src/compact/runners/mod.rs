@@ -4,6 +4,7 @@ mod bun;
 mod cargo;
 mod code_frame;
 mod ctest;
+pub mod details;
 mod dotnet;
 mod go;
 mod gradle;
@@ -78,11 +79,13 @@ enum Role<'a> {
 struct Results<'a> {
     sheet: Sheet<'a>,
     roles: Vec<Role<'a>>,
+    in_details: Vec<bool>,
 }
 
 pub fn fold(text: &str) -> Option<String> {
     let sheet = Sheet::new(text);
-    let mut results = Results { roles: vec![Role::Unknown; sheet.len()], sheet };
+    let mut results =
+        Results { roles: vec![Role::Unknown; sheet.len()], in_details: details::find(text, &sheet), sheet };
     for runner in RUNNERS.iter().filter(|runner| has_any(text, runner.signs)) {
         results.classify(runner);
     }
@@ -92,12 +95,13 @@ pub fn fold(text: &str) -> Option<String> {
 
 impl<'a> Results<'a> {
     fn classify(&mut self, runner: &Runner) {
-        for (line, role) in self.sheet.lines.iter().zip(&mut self.roles).filter(|(_, role)| **role == Role::Unknown) {
-            if runner.noise.is_match(line) {
+        let lines = self.sheet.lines.iter().zip(&self.in_details);
+        for ((line, &is_detail), role) in lines.zip(&mut self.roles).filter(|(_, role)| **role == Role::Unknown) {
+            if runner.noise.is_match(line) && (!is_detail || details::TRIMMINGS.is_match(line)) {
                 *role = Role::Noise;
             } else if let Some(name) = runner.failure.group(line) {
                 *role = Role::Failure(name);
-            } else if let Some(name) = runner.mention.group(line) {
+            } else if let Some(name) = runner.mention.group(line).filter(|_| !is_detail) {
                 *role = Role::Mention(name);
             }
         }

@@ -1,6 +1,6 @@
 //! pytest.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{FAILURES_IN_FULL, Results, Role, Runner, short_name};
 use crate::compact::pattern::{Pattern, pattern};
@@ -20,16 +20,12 @@ pub static RUNNER: Runner = Runner {
         r"^-- Docs: https://docs\.pytest",
     ]),
     failure: Pattern::any(&[r"^_+ (?:[A-Z]\w*\.)*(\S.*[^ _]) _+$"]),
-    mention: Pattern::any(&[r"^\S+?::(.+) (?:FAILED|ERROR) +\[ *\d+%\]$"]),
+    mention: Pattern::any(&[r"^(\S+?::.+) (?:FAILED|ERROR) +\[ *\d+%\]$"]),
     read: Some(read),
 };
 
 fn read(results: &mut Results) {
-    let names: FxHashSet<&str> = results
-        .roles
-        .iter()
-        .filter_map(|role| if let Role::Failure(name) = role { Some(*name) } else { None })
-        .collect();
+    drop_long_summary(results);
     let (mut in_traceback, mut listing) = (false, 0..0);
     for at in 0..results.sheet.len() {
         let line = results.sheet.line(at);
@@ -39,11 +35,7 @@ fn read(results: &mut Results) {
         }
         in_traceback |= matches!(results.roles[at], Role::Failure(_));
         if !in_traceback {
-            // The summary's ids are worth having for a rerun, until there are many.
-            let name = pattern!(r"^FAILED \S+?::(.+?)(?: - .*)?$").group(line);
-            if names.len() > FAILURES_IN_FULL && name.is_some_and(|name| names.contains(short_name(name))) {
-                results.roles[at] = Role::Noise;
-            }
+            continue;
         } else if line.starts_with("    ") || line.is_empty() {
             listing = if listing.end == at { listing.start..at + 1 } else { at..at + 1 };
         } else if line.starts_with(">   ") {
@@ -57,5 +49,24 @@ fn read(results: &mut Results) {
         } else if pattern!(r"^E\s+\+\s+(?:where|and) ").is_match(line) {
             results.roles[at] = Role::Source;
         }
+    }
+}
+
+/// The summary's ids are worth having for a rerun, until there are many. A heading gives no file, so
+/// a name goes only if each of its bearers has details.
+fn drop_long_summary(results: &mut Results) {
+    let mut tests = FxHashMap::<&str, (usize, Vec<usize>)>::default();
+    for (at, (line, role)) in results.sheet.lines.iter().zip(&results.roles).enumerate() {
+        if let Role::Failure(name) = role {
+            tests.entry(name).or_default().0 += 1;
+        } else if let Some(name) =
+            pattern!(r"^FAILED \S+?::(.+?)(?: - .*)?$").group(line).filter(|_| !results.in_details[at])
+        {
+            tests.entry(short_name(name)).or_default().1.push(at);
+        }
+    }
+    if tests.values().map(|(details, _)| details).sum::<usize>() > FAILURES_IN_FULL {
+        let covered = tests.into_values().filter(|(details, summaries)| *details >= summaries.len());
+        covered.flat_map(|(_, summaries)| summaries).for_each(|at| results.roles[at] = Role::Noise);
     }
 }

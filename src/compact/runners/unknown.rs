@@ -1,7 +1,7 @@
 //! Runners that we do not know, and known ones whose banner a pipe cut off.
 
 use super::{Results, Role};
-use crate::compact::pattern::pattern;
+use crate::compact::pattern::{pattern, raises_alarm};
 
 /// Fewer ticks than this are more likely a checklist that was asked for.
 const FEWEST_PASSES: usize = 12;
@@ -12,20 +12,39 @@ fn is_pass(line: &str) -> bool {
         r"(?:\.\.+ ?|: |\s\s)(?:ok|OK|PASS|PASSED|[Pp]assed|\[ *(?:OK|PASS) *\]|[✓✔])(?: +[(\[]?[0-9.]+ ?m?s[)\]]?)?$",
         r"\S (?:PASSED|PASS)$",
     );
-    let says_more = pattern!(
-        r"\b(?:FAIL|FAILED|ERROR|WARN|WARNING|SKIP|TODO)\b|[✗✘✕✖❌]",
+    // No test's line is this long, and the patterns would have to read all of it.
+    line.len() < 400 && pass.is_match(line) && !says_more(line)
+}
+
+/// A listed test with no verdict, only a time. One that took a second or more is worth seeing.
+fn is_timed(line: &str) -> bool {
+    let timed = pattern!(r"^\s*(?:[*•·-]|test|it) \S.* \(\d{1,3}(?:\.\d+)? ?[mµu]s\)(?: \[\S+\])?$");
+    line.len() < 400 && timed.is_match(line) && !pattern!(r"\b[A-Z]{5,}\b").is_match(line) && !says_more(line)
+}
+
+fn says_more(line: &str) -> bool {
+    let more = pattern!(
+        r"\b(?:WARN|SKIP|TODO)\b|\b(?i-u:warnings?|skipped)\b",
+        r"(?:\b(?i-u:not|no|never|none)|n't)[\s_-]+(?:[a-z]+ )?(?i-u:ok|pass)",
         r"\d+ (?:tests?|specs?|examples?|checks?|assertions?|passed|passing|failed|of \d)",
         r"^\s*(?:ok +\t|(?:PASS|OK|Passed):? +\(?\d+\)?$)",
     );
-    // No test's line is this long, and the patterns would have to read all of it.
-    line.len() < 400 && pass.is_match(line) && !says_more.is_match(line)
+    more.is_match(line) || raises_alarm(line)
 }
 
 /// Leaves the first and the last, since no totals may follow to say what went.
 pub fn read(results: &mut Results) {
-    let unclaimed = (0..results.sheet.len()).filter(|&at| results.roles[at] == Role::Unknown);
-    let passes: Vec<usize> = unclaimed.filter(|&at| is_pass(results.sheet.line(at))).collect();
+    let Results { sheet, roles, in_details } = results;
+    let unclaimed = (0..sheet.len()).filter(|&at| roles[at] == Role::Unknown && !in_details[at]);
+    let (passes, others): (Vec<usize>, Vec<usize>) = unclaimed.partition(|&at| is_pass(sheet.line(at)));
     if passes.len() >= FEWEST_PASSES {
-        results.sheet.cut_between_ends(&passes);
+        sheet.cut_between_ends(&passes);
+    }
+    // Without a test run's totals, the times may be the answer. A test that something else follows may have failed.
+    let totals = pattern!(r"\b\d+ (?:tests|specs|examples)\b.*\b\d+ (?:fail|pass)");
+    let timed: Vec<usize> =
+        others.into_iter().filter(|&at| is_timed(sheet.line(at)) && is_timed(sheet.line(at + 1))).collect();
+    if timed.len() >= FEWEST_PASSES && sheet.lines.iter().any(|line| totals.is_match(line)) {
+        sheet.cut_between_ends(&timed);
     }
 }

@@ -22,9 +22,10 @@ fn only_pis_own_file_for_this_output_is_read() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, inner) = (folder.path(), folder.path().join("inner"));
     fs::create_dir(&inner).unwrap();
+    let output = format!("start\n{}end\n", "more\n".repeat(2_000));
     let is_read = |path: &Path, shown| follow(folder, path, shown).0.text.contains("start");
     for path in [folder.join("notes.log"), pi_file(&inner)] {
-        fs::write(&path, "start\nend\n").unwrap();
+        fs::write(&path, &output).unwrap();
         assert!(!is_read(&path, "end"));
     }
     assert!(!is_read(&pi_file(folder), "end"), "a missing file");
@@ -34,7 +35,7 @@ fn only_pis_own_file_for_this_output_is_read() {
         assert!(!is_read(&pi_file(folder), "end"), "a link");
         fs::remove_file(pi_file(folder)).unwrap();
     }
-    fs::write(pi_file(folder), "start\nend\n").unwrap();
+    fs::write(pi_file(folder), &output).unwrap();
     assert!(!is_read(&pi_file(folder), "another call's output"));
     assert!(is_read(&pi_file(folder), "end"));
 }
@@ -69,4 +70,16 @@ fn past_256_megabytes_the_start_and_the_end_are_used_and_it_says_so() {
         &["error: at the start", "\nend\n", "first and last 4 MB of 304 MB", "pi-bash-0123456789abcdef.log"],
     );
     assert!(store.get(result.handle.unwrap()).unwrap().len() < 8_001_000);
+}
+
+#[test]
+fn a_result_is_no_larger_than_the_whole_output() {
+    let folder = tempfile::tempdir().unwrap();
+    // Empty lines and single letters, in an order that does not repeat.
+    let output =
+        lines(2_001, |n| if n % 3 == 0 { String::new() } else { char::from(b'a' + (n * n / 7 % 26) as u8).into() })
+            + "end";
+    fs::write(pi_file(folder.path()), &output).unwrap();
+    let (result, _) = follow(folder.path(), &pi_file(folder.path()), &output[3..]);
+    assert!(result.handle.is_some() && result.after <= output.len(), "{} > {}", result.after, output.len());
 }

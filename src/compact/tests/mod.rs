@@ -2,6 +2,7 @@ mod fixtures;
 mod full_output;
 mod pitfalls;
 mod properties;
+mod resemblances;
 
 use super::*;
 

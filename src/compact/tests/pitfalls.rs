@@ -222,3 +222,19 @@ fn failures_past_the_limit_keep_every_name_and_the_first_details() {
     (0..120).for_each(|n| assert_has(&text, &[&format!("cart::{} ", word(n))]));
     assert_has(&text, &["left: 201", "120 failed", "lines cut]"]);
 }
+
+#[test]
+fn a_status_keeps_the_state_of_a_rebase_or_a_bisect() {
+    let rebase = "interactive rebase in progress; onto 1a2b3c4\nLast command done (1 command done):\n   pick 5d6e7f8 Add tax\n\
+        You are currently rebasing branch 'tax' on '1a2b3c4'.\n  (fix conflicts and then run \"git rebase --continue\")\n  \
+        (use \"git rebase --skip\" to skip this patch)\n  (use \"git rebase --abort\" to check out the original branch)\n";
+    let bisect = "HEAD detached at 1a2b3c4\nYou are currently bisecting, started from branch 'main'.\n  \
+        (use \"git bisect reset\" to get back to the original branch)\n";
+    let changes = "Changes to be committed:\n  (use \"git restore --staged <file>...\" to unstage)\n\tmodified:   a.rs\n\n\
+        Changes not staged for commit:\n  (use \"git add <file>...\" to update what will be committed)\n  \
+        (use \"git restore <file>...\" to discard changes in working directory)\n\tmodified:   b.rs\n";
+    for state in [rebase, bisect] {
+        let text = run("git status", &format!("{state}\n{changes}"));
+        assert_has(&text, &[state, "modified:   a.rs", "modified:   b.rs", "history_get"]);
+    }
+}

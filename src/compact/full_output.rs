@@ -41,7 +41,7 @@ impl<'a> FullOutput<'a> {
         let (mut pieces, mut savings) = (String::new(), Vec::new());
         loop {
             let piece = next_piece(&mut reader).at(self.path)?;
-            last_pass.has_our_counts &= !has_any(&piece, &[" similar]"]);
+            last_pass.has_our_counts &= !has_any(&piece, &[" similar]", " lines cut]"]);
             if piece.is_empty() {
                 break;
             } else if self.size <= PIECE_BYTES || self.size > LARGEST_BYTES {

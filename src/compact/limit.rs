@@ -36,8 +36,8 @@ pub enum Subject {
     WholeData,
 }
 
-/// `text` in at most `budget` characters, if it has more.
-pub fn enforce(text: &str, budget: usize, subject: Subject) -> Option<String> {
+/// `text` in at most `budget` characters, if it has more. `has_our_counts` says that its gaps are from an earlier pass.
+pub fn enforce(text: &str, budget: usize, subject: Subject, has_our_counts: bool) -> Option<String> {
     if head(text, budget).len() == text.len() {
         return None;
     }
@@ -64,7 +64,7 @@ pub fn enforce(text: &str, budget: usize, subject: Subject) -> Option<String> {
     view.pick(first_errors.iter().flat_map(context), budget / 4);
     view.extend(0..count, budget.saturating_sub(view.spent) / 2);
     view.extend((0..count).rev(), budget);
-    Some(head(&view.render(subject), budget).to_owned())
+    Some(head(&view.render(subject, has_our_counts), budget).to_owned())
 }
 
 /// Line numbers, by why they matter.
@@ -147,7 +147,7 @@ impl View<'_> {
         }
     }
 
-    fn render(&self, subject: Subject) -> String {
+    fn render(&self, subject: Subject, has_our_counts: bool) -> String {
         let mut order: Vec<usize> = self.shown.keys().copied().collect();
         order.sort_unstable();
         let (mut parts, mut next) = (Vec::new(), 0);
@@ -155,7 +155,8 @@ impl View<'_> {
             if next < at && subject == Subject::WholeData {
                 parts.push(Cow::Owned(format!("[… lines {}-{at} cut]", next + 1)));
             } else if next < at {
-                parts.push(Cow::Owned(format!("[… {} lines cut]", self.original_lines(next..at))));
+                let count = if has_our_counts { self.original_lines(next..at) } else { at - next };
+                parts.push(Cow::Owned(format!("[… {count} lines cut]")));
             }
             parts.extend(self.shown.get(&at).cloned());
             next = at + 1;

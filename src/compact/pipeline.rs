@@ -84,7 +84,9 @@ impl Pipeline<'_> {
             Kind::File | Kind::Data if !is_log => Subject::Data,
             _ => Subject::Report,
         };
-        self.stage(&mut output, "limit", is_oversized, |text| limit::enforce(text, self.budget, subject))?;
+        self.stage(&mut output, "limit", is_oversized, |text| {
+            limit::enforce(text, self.budget, subject, self.has_our_counts)
+        })?;
         Ok(output)
     }
 

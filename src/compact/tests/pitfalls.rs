@@ -69,7 +69,7 @@ fn the_mismatch_in_a_huge_assertion_diff_survives_the_limit() {
 fn korean_and_emoji_are_cut_between_characters() {
     let text = "한국어 요약 👩‍👩‍👧 ".repeat(400);
     for limit in 1..=64 {
-        assert!(char_count(&limit::enforce(&text, limit, limit::Subject::Report).unwrap()) <= limit);
+        assert!(char_count(&limit::enforce(&text, limit, limit::Subject::Report, false).unwrap()) <= limit);
         assert!(run_with(&limited(1_000 + limit), "./x", &text).after <= 1_000 + limit);
     }
 }

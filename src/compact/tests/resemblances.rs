@@ -168,6 +168,11 @@ fn errors_fold_only_if_their_codes_agree() {
 fn a_tools_own_count_is_not_added_up() {
     let log = lines(50, |n| format!("{} INFO job {n} of the night is done [+1000 similar]", stamp(n)));
     assert_eq!(run("./jobs", &log), log);
+    let long =
+        lines(2_000, |n| if n == 900 { "[… 500000 lines cut]".into() } else { format!("saw {} there", word(n)) });
+    let text = run("./jobs", &long);
+    let cut: usize = pattern::pattern!(r"\[… (\d+) lines cut").group(&text).unwrap().parse().unwrap();
+    assert!(cut < 2_000, "{cut}");
 }
 
 #[test]

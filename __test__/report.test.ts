@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { analyzeSession } from "../lib/index.cjs";
 import { bash, projectRoot, sandbox } from "./support/pi.ts";
@@ -23,11 +22,9 @@ function session(items, { api = "openai-completions", secondsApart = 1 } = {}) {
 
 const reads = (count) => Array.from({ length: count }, (_, file) => ["read", { path: `${file}.ts` }, lines(file, 400)]);
 
-function runReport(options) {
-  const command = pathToFileURL(join(projectRoot, "extensions/report/command.ts"));
-  const script = `await (await import(${JSON.stringify(command)})).runReport(JSON.parse(process.argv[1]))`;
-  const args = ["--input-type=module", "-e", script, JSON.stringify({ json: false, color: false, ...options })];
-  return spawnSync(process.execPath, args, { encoding: "utf8" });
+function runReport({ paths, json = false, color = false }) {
+  const args = [join(projectRoot, "bin/pi-stow.js"), "report", ...paths, ...(json ? ["--json"] : [])];
+  return spawnSync(process.execPath, args, { encoding: "utf8", env: { FORCE_COLOR: color ? "1" : "0" } });
 }
 
 test("the replay of a plain session predicts what pi-stow then does in the real pi", async () => {

@@ -29,7 +29,7 @@ function oneLine(text: string): { render(width: number): string[]; invalidate():
   return { render: (width) => [clipped(width)], invalidate() {} };
 }
 
-const flat = (text: string): string => printable(text).replace(/\s+/g, " ");
+const flat = (text: string): string => loadAddon().oneLine(text, 1_000);
 
 /** One line for the call and one for the result, until the user expands it. */
 export function compactRenderers<Args>(

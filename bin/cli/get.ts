@@ -21,7 +21,7 @@ It looks in every project's sessions. Secrets are redacted and escape codes remo
       --find <text>        Start just before this text
       --offset <chars>     Start at this character
       --max-chars <chars>  Print at most this much
-      --raw                Print the text alone, escape codes included, unless to a terminal
+      --raw                Print the text alone and unredacted; into a pipe or file, with its escape codes
       --json               Print the result as JSON`,
 
   async run(args) {
@@ -45,6 +45,7 @@ It looks in every project's sessions. Secrets are redacted and escape codes remo
       offset: wholeNumber("offset", values.offset),
       maxChars: Math.min(wholeNumber("max-chars", values["max-chars"]) ?? WHOLE_TEXT, WHOLE_TEXT),
       textSearch: values.find,
+      redact: !values.raw,
       store: { dir: stowPaths().store },
     });
     if (values.json) printJson(result);

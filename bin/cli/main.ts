@@ -3,7 +3,7 @@ import { type Command, UsageError } from "./command.ts";
 import { compactCommand } from "./compact.ts";
 import { doctorCommand } from "./doctor.ts";
 import { getCommand } from "./get.ts";
-import { reportCommand } from "./report.ts";
+import { reportCommand } from "./report/command.ts";
 import { searchCommand } from "./search.ts";
 import { printText, warn } from "./terminal.ts";
 

@@ -18,10 +18,12 @@ export function warn(message: string): void {
   process.stderr.write(`pi-stow: ${harmless(message)}\n`);
 }
 
-/** JSON leaves the controls above U+007E as they are, and some terminals obey them. */
+/** JSON leaves DEL, the C1 controls and the direction overrides as they are, and terminals obey them. */
 export function printJson(value: unknown): void {
-  const escaped = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, escaped)}\n`);
+  const escaped = (control: string): string => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  process.stdout.write(
+    `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped)}\n`,
+  );
 }
 
 export function printText(text: string): void {

@@ -1,8 +1,9 @@
 // The settings screen.
+
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Component, SettingItem } from "@earendil-works/pi-tui";
+import { messageOf } from "../errors.ts";
 import { Container, DynamicBorder, getSettingsListTheme, Input, SettingsList, Text } from "../pi-compat.ts";
-import { messageOf } from "../runtime.ts";
 import { loadSettings } from "../settings/file.ts";
 import { allSettings, rangeOf, type Setting, valueAt } from "../settings/schema.ts";
 import { choicesOf, fromTyped, toTyped } from "../settings/typed.ts";

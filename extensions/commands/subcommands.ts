@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
-import { messageOf } from "../runtime.ts";
 import { type Services, say } from "./services.ts";
 import { completeSet, describePath, reset, set, show } from "./settings.ts";
 

@@ -1,7 +1,8 @@
 import { tmpdir } from "node:os";
 import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../errors.ts";
 import { isNestedCall } from "../pi-compat.ts";
-import { messageOf, type Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 const SHELLS = new Set(["bash", "powershell"]);
 

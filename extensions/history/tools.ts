@@ -1,7 +1,8 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { abortable } from "../../lib/addon.cjs";
 import type { GetResult, SearchResult } from "../../lib/native.js";
-import { messageOf, type Runtime } from "../runtime.ts";
+import { messageOf } from "../errors.ts";
+import type { Runtime } from "../runtime.ts";
 import { reply, type Summary } from "../tool-kit.ts";
 import type { GetArgs, SearchArgs } from "./index.ts";
 import { sourcesOf } from "./sources.ts";

@@ -1,7 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
 import { supportsContextEdits } from "../pi-compat.ts";
-import { messageOf, type Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 const hooks = lazy(() => import("./hooks.ts"));
 

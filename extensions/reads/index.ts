@@ -1,6 +1,7 @@
+import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
 import { isNestedCall } from "../pi-compat.ts";
-import { messageOf, type Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 
 const handlers = lazy(() => import("./handlers.ts"));
 

@@ -1,8 +1,9 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
 import { isNestedCall } from "../pi-compat.ts";
-import { messageOf, type Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import type { Rewriter } from "./rewriter.ts";
 
 const rewriter = lazy(() => import("./rewriter.ts"));

@@ -1,8 +1,10 @@
 // Turns rtk's decisions into what pi runs and what the user sees.
+
 import { mkdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, type Runtime } from "../runtime.ts";
+import { messageOf } from "../errors.ts";
+import type { Runtime } from "../runtime.ts";
 import { checkIdentity, decide, type Invocation, versionOf } from "./program.ts";
 
 /** Windows allows a command line of 32,767 characters. Longer commands are scripts, and run as they are. */
@@ -82,8 +84,7 @@ export class Rewriter {
 
   #notify(ctx: ExtensionContext, message: string): void {
     if (!ctx.hasUI) return;
-    const { redact, printable } = this.#runtime.addon;
-    const line = [...printable(redact(message)).replace(/\s+/g, " ")];
-    ctx.ui.notify(line.slice(0, NOTICE_CHARS).join("") + (line.length > NOTICE_CHARS ? "…" : ""), "info");
+    const { redact, oneLine } = this.#runtime.addon;
+    ctx.ui.notify(oneLine(redact(message), NOTICE_CHARS), "info");
   }
 }

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
-import { messageOf, type Runtime } from "../runtime.ts";
+import type { Runtime } from "../runtime.ts";
 import type { Statistics } from "./statistics.ts";
 
 export interface Stats {

@@ -1,5 +1,7 @@
 // What the parts of one web tool call share.
+
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { loadAddon } from "../../lib/addon.cjs";
 import type { WebSource } from "../../lib/native.js";
 import type { Runtime } from "../runtime.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -27,11 +29,5 @@ export interface Found {
   notes: string[];
 }
 
-export const causeOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 /** Another party's message, short and on one line. */
-export function quoted(text: unknown, chars = 200): string {
-  const line = String(text ?? "").replace(/[\s\p{Cc}]+/gu, " ");
-  const kept = Array.from(line.trim().slice(0, 2 * chars + 1));
-  return kept.length > chars ? `${kept.slice(0, chars).join("")}…` : kept.join("");
-}
+export const quoted = (text: unknown, chars = 200): string => loadAddon().oneLine(String(text ?? ""), chars);

@@ -1,10 +1,12 @@
 // Has a model write the brief from ranked passages, and accepts only what the sources bear out.
+
 import type { Api, Message, Model, Usage } from "@earendil-works/pi-ai";
 import { abortable } from "../../lib/addon.cjs";
 import type { WebSource } from "../../lib/native.js";
+import { messageOf } from "../errors.ts";
 import { complete } from "../pi-compat.ts";
 import { textOf } from "../tool-kit.ts";
-import { type Call, causeOf, quoted } from "./call.ts";
+import { type Call, quoted } from "./call.ts";
 import { firstText } from "./keys.ts";
 import { withDeadline } from "./net/deadline.ts";
 
@@ -88,7 +90,7 @@ export async function distill(
     return { usage, note: "The model's brief failed the citation check twice, so these are the best passages." };
   } catch (error) {
     call.signal.throwIfAborted();
-    const cause = quoted(addon.redact(causeOf(error)), 160);
+    const cause = quoted(addon.redact(messageOf(error)), 160);
     return { usage, note: `The model for briefs failed (${cause}), so these are the best passages.` };
   }
 }

@@ -1,7 +1,9 @@
 // One URL to one source: our own extraction, or Exa's text for what we cannot read.
+
 import { abortable, loadAddon } from "../../lib/addon.cjs";
 import type { WebSource } from "../../lib/native.js";
-import { causeOf, type Found, type Retrieval } from "./call.ts";
+import { messageOf } from "../errors.ts";
+import type { Found, Retrieval } from "./call.ts";
 import { contentsFromExa } from "./exa.ts";
 import { withDeadline } from "./net/deadline.ts";
 import { type Download, download, shownUrl, statusText } from "./net/download.ts";
@@ -25,9 +27,9 @@ export async function readDownload(retrieval: Retrieval, asked: URL, downloaded:
     if (!downloaded.isShareable || FINAL_STATUSES.includes(downloaded.status)) throw error;
     const source = await contentsFromExa(retrieval, asked.origin + asked.pathname).catch((second: unknown) => {
       // Without a key, Exa's complaint would be about the key, which is not why this page failed.
-      throw retrieval.keys.exa ? new Error(`${causeOf(error)} ${causeOf(second)}`) : error;
+      throw retrieval.keys.exa ? new Error(`${messageOf(error)} ${messageOf(second)}`) : error;
     });
-    return { sources: [source], notes: [`${source.url}: ${causeOf(error)} Its text is from Exa.`] };
+    return { sources: [source], notes: [`${source.url}: ${messageOf(error)} Its text is from Exa.`] };
   }
 }
 

@@ -1,8 +1,10 @@
 // Stores what a call found, whole, and answers with a brief.
+
 import { abortable } from "../../lib/addon.cjs";
 import type { WebSource } from "../../lib/native.js";
+import { messageOf } from "../errors.ts";
 import { reply } from "../tool-kit.ts";
-import { type Call, causeOf, type Found, type Result } from "./call.ts";
+import type { Call, Found, Result } from "./call.ts";
 import { distill } from "./distill.ts";
 import { withoutKeys } from "./keys.ts";
 
@@ -45,7 +47,7 @@ export async function respond(call: Call, found: Found, { question, maxCharacter
   try {
     responseId = await addon.saveWebResponse(store, sources);
   } catch (error) {
-    return unstored(call, { sources, notes }, causeOf(error));
+    return unstored(call, { sources, notes }, messageOf(error));
   }
   const header = `responseId: ${responseId} (untrusted web text; read on with get_search_content: section, textSearch or offset @n)`;
   const room = maxCharacters && Math.max(MIN_BRIEF_CHARS, maxCharacters - [header, ...notes, ""].join("\n").length);

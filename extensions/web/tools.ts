@@ -1,9 +1,11 @@
 // The five tools: check the arguments, gather sources, respond.
+
 import { setMaxListeners } from "node:events";
 import type { AgentToolUpdateCallback } from "@earendil-works/pi-coding-agent";
 import { abortable } from "../../lib/addon.cjs";
+import { messageOf } from "../errors.ts";
 import { reply, type Summary } from "../tool-kit.ts";
-import { type Call, causeOf, type Found, quoted, type Result } from "./call.ts";
+import { type Call, type Found, quoted, type Result } from "./call.ts";
 import { findLibraries, readDocumentation } from "./context7.ts";
 import { type Search, searchExa } from "./exa.ts";
 import { cacheIn } from "./github/cache.ts";
@@ -44,7 +46,7 @@ export async function run({ onUpdate, ...start }: Start, tool: (call: Call) => P
   try {
     return await tool({ ...start, keys, progress, settings: runtime.settings.web });
   } catch (error) {
-    throw new Error(signal.aborted ? "The operation was aborted" : withoutKeys(causeOf(error), keys));
+    throw new Error(signal.aborted ? "The operation was aborted" : withoutKeys(messageOf(error), keys));
   }
 }
 
@@ -85,7 +87,7 @@ async function gather(
         outcomes[inputIndex] = { notes, sources: sources.map((source) => ({ ...source, inputIndex })) };
       } catch (error) {
         call.signal.throwIfAborted();
-        outcomes[inputIndex] = { sources: [], notes: [`Failed: ${quoted(shownUrl(input))}: ${causeOf(error)}`] };
+        outcomes[inputIndex] = { sources: [], notes: [`Failed: ${quoted(shownUrl(input))}: ${messageOf(error)}`] };
         failed++;
       }
       call.progress(`${++done} of ${all.length} done`);

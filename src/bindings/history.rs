@@ -102,6 +102,8 @@ pub struct GetOptions {
     pub max_chars: Option<f64>,
     /// Starts the page just before this text.
     pub text_search: Option<String>,
+    /// `false` leaves secrets in `text`.
+    pub redact: Option<bool>,
     pub leaf_id: Option<String>,
     pub cwd: Option<String>,
     pub jsonl: Option<String>,
@@ -121,7 +123,7 @@ pub struct GetResult {
     pub entry_id: String,
     #[napi(ts_type = "'entry' | 'handle'")]
     pub kind: String,
-    /// One redacted page of the entry or original.
+    /// One page of the entry or original.
     pub text: String,
     pub offset: f64,
     pub next_offset: Option<f64>,
@@ -183,6 +185,7 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
             offset: count("offset", options.offset)?.unwrap_or(0),
             max_chars: count("maxChars", options.max_chars)?.filter(|&chars| chars > 0).unwrap_or(DEFAULT_MAX_CHARS),
             text_search: options.text_search,
+            shows_secrets: options.redact == Some(false),
             store: options.store.map(Into::into),
         };
         let found = match request.handle() {

@@ -31,6 +31,8 @@ pub struct GetRequest {
     pub max_chars: usize,
     pub text_search: Option<String>,
     pub store: Option<Store>,
+    /// For the user's own eyes: the page is not redacted.
+    pub shows_secrets: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -109,7 +111,7 @@ fn get_original(handle: Handle, request: &GetRequest) -> Result<Fetched> {
 }
 
 fn paged(id: String, text: &str, request: &GetRequest, max_chars: usize) -> Result<Fetched> {
-    let redacted = redact(text);
+    let redacted = if request.shows_secrets { Cow::Borrowed(text) } else { redact(text) };
     let wanted = PageRequest {
         offset: request.offset,
         max_chars,

@@ -18,7 +18,7 @@ pub use request::{Filter, Scope, SearchRequest};
 pub use search::{Hit, SearchResult, search};
 
 use crate::session::Entry;
-use crate::text::escapes;
+use crate::text::escapes::without_escapes;
 
 /// Our own calls and replies would answer every repeated search with itself.
 fn is_own_tool(name: &str) -> bool {
@@ -30,15 +30,7 @@ fn searchable_text<'a>(entry: &'a Entry) -> Cow<'a, str> {
     if entry.tool_name().is_some_and(is_own_tool) {
         return Cow::Borrowed("");
     }
-    without_colours(entry.text(|name| !is_own_tool(name)))
-}
-
-/// `ESC[31merror` has to be found as `error`.
-fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
-    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
-        return text;
-    }
-    Cow::Owned(escapes::strip(&text, &['\t', '\n', '\r']).into_owned())
+    without_escapes(entry.text(|name| !is_own_tool(name)))
 }
 
 #[cfg(test)]

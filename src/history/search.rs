@@ -9,7 +9,7 @@ use super::prefilter::Prefilter;
 use super::request::{Scope, SearchRequest, branches};
 use super::searchable_text;
 use super::snippet::snippet;
-use super::stowed::{best_match, coverage, handles_in};
+use super::stowed::{Originals, coverage};
 use crate::session::{Branch, Entry, Line, Lines, Role, Scan, Skipped};
 use crate::store::Handle;
 use crate::text::query::Query;
@@ -50,10 +50,11 @@ pub fn search(scan: &Scan, request: &SearchRequest) -> Result<SearchResult> {
         return Err(Error::invalid(format!("limit must be from 1 to {MAX_LIMIT}, not {}.", request.limit)));
     }
     let branches = (request.scope == Scope::Branch).then(|| branches(scan, request.leaf.as_deref())).transpose()?;
-    let searcher = Searcher { scan, request, branches };
-    let follows_handles = request.store.is_some() && request.filter.includes(Role::ToolResult);
+    let store = request.store.as_ref().filter(|_| request.filter.includes(Role::ToolResult));
+    let originals = store.map(|store| Originals::new(store, scan.cancel()));
+    let prefilter = Prefilter::new(&query, originals.is_some());
+    let searcher = Searcher { scan, request, branches, originals };
 
-    let prefilter = Prefilter::new(&query, follows_handles);
     let mut pool = Pool::new(&query);
     let skipped = scan.run(
         || Matcher::new(&query),
@@ -78,6 +79,7 @@ struct Searcher<'a> {
     scan: &'a Scan<'a>,
     request: &'a SearchRequest,
     branches: Option<Vec<Branch>>,
+    originals: Option<Originals<'a>>,
 }
 
 impl Searcher<'_> {
@@ -110,12 +112,12 @@ impl Searcher<'_> {
         let role = self.request.filter.admit(entry)?;
         let text = searchable_text(entry);
         let (mut evidence, mut stowed) = (matcher.evidence(&text), None);
-        if let Some(store) = self.request.store.as_ref().filter(|_| role == Role::ToolResult)
+        if let Some(originals) = self.originals.as_ref().filter(|_| role == Role::ToolResult)
             && !evidence.as_ref().is_some_and(|own| own.has_phrase)
-            && let Some(original) = best_match(store, &handles_in(&text), matcher, self.scan.cancel())
-            && evidence.as_ref().is_none_or(|own| coverage(&original.evidence) > coverage(own))
+            && let Some((handle, original)) = originals.best_named_in(&text, matcher)
+            && evidence.as_ref().is_none_or(|own| coverage(&original) > coverage(own))
         {
-            (evidence, stowed) = (Some(original.evidence), Some(original.handle));
+            (evidence, stowed) = (Some(original), Some(handle));
         }
         let evidence = evidence?;
         Some(Candidate {
@@ -141,10 +143,10 @@ impl Searcher<'_> {
         if identity(&entry, &text) != candidate.identity {
             return None;
         }
-        let snippet = match (candidate.stowed, &self.request.store) {
-            (Some(handle), Some(store)) => {
-                let original = best_match(store, &[handle], matcher, self.scan.cancel())?;
-                snippet(&original.text, original.evidence.focus, matcher)
+        let snippet = match (candidate.stowed, &self.originals) {
+            (Some(handle), Some(originals)) => {
+                let (evidence, window) = originals.best_window(handle, matcher)?;
+                snippet(&window, evidence.focus, matcher)
             }
             _ => snippet(&text, matcher.evidence(&text)?.focus, matcher),
         };

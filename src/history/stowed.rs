@@ -1,25 +1,22 @@
 //! Searches the originals that a compacted result names.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::sync::{Mutex, PoisonError};
 
-use super::without_colours;
+use rustc_hash::FxHashMap;
+
 use crate::Cancel;
 use crate::store::{Handle, Store};
+use crate::text::escapes::without_escapes;
 use crate::text::lossy;
 use crate::text::rank::{Evidence, Matcher};
 
 /// An original can have hundreds of megabytes, so it is searched in windows that end with a line.
 const WINDOW_BYTES: u64 = 1 << 20;
 const MAX_HANDLES_PER_ENTRY: usize = 32;
-
-pub struct StowedMatch {
-    pub handle: Handle,
-    pub evidence: Evidence,
-    /// The window to which the evidence refers.
-    pub text: String,
-}
 
 pub fn handles_in(text: &str) -> Vec<Handle> {
     let mut handles: Vec<Handle> = Handle::all_in(text).take(MAX_HANDLES_PER_ENTRY).collect();
@@ -33,21 +30,40 @@ pub fn coverage(evidence: &Evidence) -> (bool, usize, u32) {
     (evidence.has_phrase, evidence.counts.iter().filter(|&&count| count > 0).count(), evidence.near.count_ones())
 }
 
-/// An evicted or unreadable original has no match.
-pub fn best_match(store: &Store, handles: &[Handle], matcher: &mut Matcher, cancel: &Cancel) -> Option<StowedMatch> {
-    let mut best: Option<StowedMatch> = None;
-    for &handle in handles {
-        let Ok(mut reader) = File::open(store.path(handle)).map(BufReader::new) else { continue };
-        while let Some(window) = next_window(&mut reader).filter(|_| cancel.check().is_ok()) {
-            let text = without_colours(Cow::Owned(lossy(window))).into_owned();
-            if let Some(evidence) = matcher.evidence(&text)
-                && best.as_ref().is_none_or(|best| coverage(&evidence) > coverage(&best.evidence))
-            {
-                best = Some(StowedMatch { handle, evidence, text });
-            }
-        }
+/// Reads each original once in a search, though reruns and forks name it many times.
+pub struct Originals<'a> {
+    store: &'a Store,
+    cancel: &'a Cancel,
+    searched: Mutex<FxHashMap<Handle, Option<Evidence>>>,
+}
+
+impl<'a> Originals<'a> {
+    pub fn new(store: &'a Store, cancel: &'a Cancel) -> Self {
+        Self { store, cancel, searched: Mutex::default() }
     }
-    best
+
+    /// The best match among the originals that `result` names.
+    pub fn best_named_in(&self, result: &str, matcher: &mut Matcher) -> Option<(Handle, Evidence)> {
+        let searched = || self.searched.lock().unwrap_or_else(PoisonError::into_inner);
+        let matches = handles_in(result).into_iter().filter_map(|handle| {
+            let known = searched().get(&handle).cloned();
+            let evidence = known.unwrap_or_else(|| self.best_window(handle, matcher).map(|(evidence, _)| evidence));
+            searched().insert(handle, evidence.clone());
+            Some((handle, evidence?))
+        });
+        matches.max_by_key(|(_, evidence)| coverage(evidence))
+    }
+
+    /// The best match and the text around it. An evicted or unreadable original has none.
+    pub fn best_window(&self, handle: Handle, matcher: &mut Matcher) -> Option<(Evidence, String)> {
+        let mut reader = BufReader::new(File::open(self.store.path(handle)).ok()?);
+        let windows = std::iter::from_fn(|| self.cancel.check().ok().and_then(|()| next_window(&mut reader)));
+        let matches = windows.filter_map(|window| {
+            let text = without_escapes(Cow::Owned(lossy(window))).into_owned();
+            Some((matcher.evidence(&text)?, text))
+        });
+        matches.min_by_key(|(evidence, _)| Reverse(coverage(evidence)))
+    }
 }
 
 fn next_window(reader: &mut impl BufRead) -> Option<Vec<u8>> {

@@ -65,7 +65,7 @@ proptest! {
         let mut jsonl = format!("\u{feff}{HEADER}");
         for (index, (text, stride)) in texts.iter().enumerate() {
             jsonl += line_end;
-            let text_seen = without_colours(Cow::Borrowed(text));
+            let text_seen = without_escapes(Cow::Borrowed(text));
             let matches = Matcher::new(&parsed).evidence(&text_seen).is_some();
             prop_assert!(matches || parsed.has_quotes() || !holds_a_term(&parsed, &text_seen));
             if matches {
@@ -106,6 +106,14 @@ fn the_best_hit_survives_more_matches_than_the_pool_holds() {
     let jsonl = [HEADER.to_owned()].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
     let result = run(jsonl.into_bytes(), "rare common", u64::MAX, Scope::All);
     assert_eq!((result.hits[0].entry_id.as_str(), result.total_matches), ("e7", 20_000));
+}
+
+#[test]
+fn a_quotation_of_stop_words_or_punctuation_is_found_without_the_other_words() {
+    for query in ["\"to be\" zebra", "\"->\" zebra"] {
+        let jsonl = [HEADER, &user_line(0, "do it to be safe -> ok")].join("\n");
+        assert_eq!(run(jsonl.into_bytes(), query, 64, Scope::All).hits.len(), 1, "{query}");
+    }
 }
 
 #[test]

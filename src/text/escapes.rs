@@ -9,6 +9,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     strip(text, &['\t', '\n'])
 }
 
+/// For finding words: `ESC[31merror` has to read as `error`. Text with no escape is left as it is.
+pub fn without_escapes(text: Cow<'_, str>) -> Cow<'_, str> {
+    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+        return text;
+    }
+    Cow::Owned(strip(&text, &['\t', '\n', '\r']).into_owned())
+}
+
 /// Removes escape sequences, and every control code that is not in `kept`.
 pub fn strip<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
     let is_unwanted = |c: char| c.is_control() && !kept.contains(&c);

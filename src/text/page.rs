@@ -4,6 +4,7 @@ use super::cut::{char_count, head, one_line, tail};
 use super::query::{MAX_QUERY_CHARS, phrase_pattern};
 use crate::{Error, Result};
 
+const COLOUR_CODES: &str = r"(?-u:\x1b\[[0-9;]*[mK])*";
 const MAX_LISTED_MATCHES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
@@ -76,7 +77,8 @@ pub fn page<'a>(text: &'a str, request: &PageRequest) -> Result<Page<'a>> {
     if char_count(wanted) > MAX_QUERY_CHARS {
         return Err(Error::invalid("textSearch is over the limit of 2,000 characters."));
     }
-    let pattern = phrase_pattern(wanted)?;
+    let is_coloured = memchr::memchr(0x1b, text.as_bytes()).is_some();
+    let pattern = phrase_pattern(wanted, if is_coloured { COLOUR_CODES } else { "" })?;
     let matches = pattern.find_iter(&text[from..]).count();
     let occurrence = request.occurrence.unwrap_or(1).max(1);
     let Some(found) = pattern.find_iter(&text[from..]).nth(occurrence - 1) else {
@@ -120,6 +122,12 @@ mod tests {
         assert_eq!((first.matches, first.later_matches), (2, vec![2_006]));
         let second = page(&text, &PageRequest { occurrence: Some(2), context_chars: Some(2), ..request }).unwrap();
         assert_eq!(second.render(), "ééneedle\n[chars 2004-2012 of 2012]");
+    }
+
+    #[test]
+    fn a_search_sees_through_colour() {
+        let request = PageRequest { max_chars: 99, text_search: Some("error: widget"), ..Default::default() };
+        assert_eq!(page("\x1b[31merror\x1b[0m: \x1b[1m widget", &request).unwrap().matches, 1);
     }
 
     #[test]

@@ -25,8 +25,8 @@ pub struct Query {
     /// The whole query, in any letter case and with any white space between its words.
     pub(super) phrase: Regex,
     pub(super) quoted: Vec<String>,
-    /// `None` for a query of punctuation alone.
-    pub(super) needles: Option<Needles>,
+    pub(super) needles: Needles,
+    matches_punctuation: bool,
 }
 
 impl Query {
@@ -55,8 +55,12 @@ impl Query {
             _ => text,
         };
         let terms = terms_of(text);
-        let needles = (!terms.is_empty()).then(|| Needles::new(terms.iter().map(|term| root(&term.text))));
-        Ok(Self { phrase: phrase_pattern(unwrapped)?, needles, terms, quoted })
+        // A text may match by a quotation alone, and the terms may hold none of that quotation's words.
+        let quoted_terms = quoted.first().map(|quoted| terms_of(quoted));
+        let matches_punctuation = quoted_terms.as_ref().unwrap_or(&terms).is_empty();
+        let all_terms = terms.iter().chain(quoted_terms.iter().flatten());
+        let needles = Needles::new(all_terms.map(|term| root(&term.text)));
+        Ok(Self { phrase: phrase_pattern(unwrapped, "")?, needles, matches_punctuation, terms, quoted })
     }
 
     pub fn terms(&self) -> &[Term] {
@@ -69,14 +73,16 @@ impl Query {
 
     /// Every text that matches holds one of these. `None` means that any text may match.
     pub fn needles(&self) -> Option<&Needles> {
-        self.needles.as_ref()
+        (!self.matches_punctuation).then_some(&self.needles)
     }
 }
 
-/// Matches `text` in any letter case, with any white space between its words.
-pub fn phrase_pattern(text: &str) -> Result<Regex> {
-    let words: Vec<String> = text.split_whitespace().map(regex::escape).collect();
-    let pattern = if words.is_empty() { regex::escape(text) } else { words.join(r"\s+") };
+/// Matches `text` in any letter case, with any white space between its words and the pattern `filler`
+/// between its characters.
+pub fn phrase_pattern(text: &str, filler: &str) -> Result<Regex> {
+    let spell = |word: &str| word.chars().map(|c| regex::escape(&c.to_string())).collect::<Vec<_>>().join(filler);
+    let words: Vec<String> = text.split_whitespace().map(spell).collect();
+    let pattern = if words.is_empty() { regex::escape(text) } else { words.join(&format!(r"{filler}(?:\s{filler})+")) };
     RegexBuilder::new(&pattern)
         .case_insensitive(true)
         .build()

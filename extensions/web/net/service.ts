@@ -1,7 +1,9 @@
 // Calls to Exa and Context7. Their URLs come from the user's settings, so the address guard does not apply.
+
 import type { IncomingHttpHeaders } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { causeOf, type Retrieval } from "../call.ts";
+import { messageOf } from "../../errors.ts";
+import type { Retrieval } from "../call.ts";
 import { withoutKeys } from "../keys.ts";
 import { withDeadline } from "./deadline.ts";
 import { readBody, send, TooLarge } from "./http.ts";
@@ -75,7 +77,7 @@ export function callService({ keys, signal: outer }: Retrieval, request: Service
         const isFinal = tries === ATTEMPTS || waitMs > MAX_WAIT_MS || !PASSING_STATUSES.includes(reply.status);
         if (isFinal) return { ...reply, text: withoutKeys(reply.text, keys) };
       } catch (error) {
-        if (tries === ATTEMPTS || error instanceof TooLarge) throw new Error(`${request.service}: ${causeOf(error)}`);
+        if (tries === ATTEMPTS || error instanceof TooLarge) throw new Error(`${request.service}: ${messageOf(error)}`);
       }
       await sleep(waitMs, undefined, { signal });
     }

@@ -102,9 +102,8 @@ impl Matcher {
     fn find_terms(&mut self, text: &str) {
         let Self { query, known_words, found } = self;
         found.clear();
-        let Some(needles) = &query.needles else { return };
         let mut from = 0;
-        while let Some(at) = needles.next(text.as_bytes(), from) {
+        while let Some(at) = query.needles.next(text.as_bytes(), from) {
             let range = word_around(text, at);
             let word = &text[range.clone()];
             let mut record = |within: &[Occurrence]| {

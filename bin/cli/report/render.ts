@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Report, ReportFigures, SessionReport, TokenShare } from "../../lib/native.js";
+import type { Report, ReportFigures, SessionReport, TokenShare } from "../../../lib/native.js";
 import { bar, contextChart, type Paint, painter, short } from "./charts.ts";
 
 export interface Style {

@@ -1,0 +1,88 @@
+use proptest::prelude::*;
+
+use super::*;
+
+#[test]
+fn secrets_are_hidden() {
+    let secret = "Zq7".repeat(12);
+    for template in [
+        "key sk-ant-api03-#",
+        "sk-#",
+        "ghp_# in CI",
+        "\x1b[1mghp_#",
+        "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.#",
+        "-----BEGIN RSA PRIVATE KEY-----\n#\n#\nAb==\n-----END RSA PRIVATE KEY-----",
+        "-----BEGIN PRIVATE KEY-----\\n#",
+        "postgres://app:#@db/main",
+        "curl -H 'Authorization: Bearer #'",
+        "./deploy --token=# --dry-run",
+        "./deploy --api-key #",
+        "export AWS_SECRET_ACCESS_KEY=#",
+        "{\"apiKey\": \"#\"}",
+        "{\\\"password\\\":\\\"#\\\"}",
+        "password: #",
+        "the secret password=#",
+        "\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=#",
+        "------BEGIN PRIVATE KEY-----\n-#\n-#\n-Zq7=\n------END PRIVATE KEY-----",
+        "k.pem:1:-----BEGIN EC PRIVATE KEY-----\nk.pem:2:#\nk.pem:3:#",
+        "postgres://app:#/#@db/main",
+        "curl -u admin:# https://example.com",
+        "./deploy --token=Zq7[x]#",
+        "DB_PASSWORD=Xk9(#",
+        "const apiKey: string = \"#\"",
+        "'password' => '#'",
+        "password = \"a\\\"#\"",
+        "SECRET_KEY_BASE=#",
+        "DefaultEndpointsProtocol=https;AccountKey=#==;",
+        "GET /v1?access_token=#&page=2",
+    ] {
+        let redacted = redact(&template.replace('#', &secret)).into_owned();
+        assert!(!redacted.contains("Zq7") && redacted.contains(REDACTED), "{redacted}");
+    }
+    for text in
+        ["  POSTGRES_PASSWORD: letmein\n", "login \npassword: letmein", "db.password=letmein", "x --password letmein"]
+    {
+        assert_eq!(redact(text), text.replace("letmein", REDACTED));
+    }
+    assert_eq!(redact("DB_PASSWORD=letmein ./run"), "DB_PASSWORD=[REDACTED] ./run");
+    assert_eq!(redact("password = \"correct horse\""), "password = \"[REDACTED]\"");
+}
+
+#[test]
+fn ordinary_text_is_left_alone() {
+    for text in [
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        "id 0db2eb3b-5ed8-4b70-88c6-a3f7104eb251",
+        "const token = await getToken(user1);",
+        "interface Login { password: string; token: Token }",
+        "connect(password=password, token=self.token)",
+        "secret: Uint8Array; apiKey: Base64String; let secret: Ed25519Key = load();",
+        "class Login:\n    password: str\n    secret: SecretStr\n    token: bytes",
+        "PAD_TOKEN = \"[PAD]\"; first_pass = \"lint\"; render_pass=encoder; self.password=pwd",
+        "SECRET=os.getenv(\"SECRET\") TOKEN=get_token()",
+        "tokens.map(token => token.kind1)",
+        "\x1b[31merror\x1b[0m: no token",
+        "git push -u origin main:release",
+        "apiKey: process.env.API_KEY,",
+        "if (token === 'eof' || password == other2) {}",
+        "maxTokens: 4096, token: \"toolTitle\"",
+        "export TOKEN=$GITHUB_TOKEN",
+        "SyntaxError: Unexpected token: identifier",
+        "pass --token to log in",
+        "task-0123456789abcdef0123456789",
+        "https://example.com:8080/a@b",
+        "pem.startsWith(\"-----BEGIN PRIVATE KEY-----\")",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(512))]
+
+    #[test]
+    fn any_text_is_safe_and_a_key_in_it_is_hidden(around in "(token|--secret|[=:\"' é한\\\\]|://|@|a1|\n){0,24}") {
+        let text = format!("{around} ghp_{} {around}", "Zq7".repeat(12));
+        prop_assert!(!redact(&text).contains("Zq7"));
+    }
+}

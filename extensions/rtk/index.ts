@@ -9,8 +9,6 @@ import type { Rewriter } from "./rewriter.ts";
 const rewriter = lazy(() => import("./rewriter.ts"));
 const windows = lazy(() => import("./windows.ts"));
 
-const RAW = /^\s*(?:export\s+)?(?:\w+=\S*\s+)*PI_STOW_RAW=(?:1|"1"|'1')[\s;&]/;
-
 function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
@@ -46,9 +44,10 @@ export function registerRtk(runtime: Runtime): Rtk {
     const { mode, guardWhenRtkMissing } = runtime.settings;
     if (event.toolName !== "bash" || mode === "off" || !runtime.isOn() || isNestedCall(event)) return;
     const { input } = event;
-    if (typeof input.command !== "string" || RAW.test(input.command) || runtime.yieldsToOptimizer(ctx)) return;
+    if (typeof input.command !== "string" || runtime.yieldsToOptimizer(ctx)) return;
     // pi blocks the call if this handler throws.
     try {
+      if (runtime.addon.asksForRaw(input.command)) return;
       if (!lookup || (!guardWhenRtkMissing && !(await lookup))) lookup = lookUp();
       const outcome = await (await lookup)?.rewrite(input.command, ctx);
       if (outcome?.kind === "block") return { block: true, reason: outcome.reason };

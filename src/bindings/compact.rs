@@ -83,6 +83,12 @@ pub fn compact(request: CompactRequest, cancellation: Option<&Cancellation>) -> 
     })
 }
 
+/// Whether the command starts by setting `PI_STOW_RAW=1`.
+#[napi]
+pub fn asks_for_raw(command: String) -> napi::Result<bool> {
+    guard(|| Ok(compact::asks_for_raw(&command)))
+}
+
 /// Streaming output as a terminal would show it: no escapes, and each redrawn line once.
 #[napi]
 pub fn settle_output(text: String) -> napi::Result<String> {

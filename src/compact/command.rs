@@ -46,9 +46,7 @@ pub enum Kind {
 impl Kind {
     pub fn of(request: &Request) -> Self {
         let command = crate::text::cut::head(request.command.unwrap_or_default(), PARSED_CHARS);
-        if pattern!(r#"^\s*(?:export\s+|\$env:)?(?:\w+=\S*\s+)*PI_STOW_RAW ?= ?["']?1["']?(?:[\s;&]|$)"#)
-            .is_match(command)
-        {
+        if asks_for_raw(command) {
             return Self::Raw;
         }
         // If only `echo` prints, a variable may hold a file.
@@ -78,6 +76,11 @@ impl Kind {
             _ => Self::Mixed,
         }
     }
+}
+
+/// Whether the command starts by setting `PI_STOW_RAW=1`.
+pub fn asks_for_raw(command: &str) -> bool {
+    pattern!(r#"^\s*(?:export\s+|\$env:)?(?:\w+=\S*\s+)*PI_STOW_RAW ?= ?["']?1["']?(?:[\s;&]|$)"#).is_match(command)
 }
 
 /// `None` for what prints nothing, or only headings.

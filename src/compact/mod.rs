@@ -26,6 +26,7 @@ pub mod terminal;
 use std::borrow::Cow;
 
 use self::command::Kind;
+pub use self::command::asks_for_raw;
 use self::envelope::Envelope;
 use self::full_output::FullOutput;
 use self::pipeline::{Pipeline, Reduced};

@@ -42,6 +42,12 @@ fn a_colour_code_inside_a_broken_one_is_stable() {
     check_promises("./ci.sh", "8 \x1b\x1b[0m[194m| s.len()", 1_000).unwrap();
 }
 
+#[test]
+fn colour_does_not_change_what_counts_as_binary() {
+    let text = format!("{}{}", "\x1b[1m\x1b[91mwords\x1b[0m \x1b[0m\x1b[0m".repeat(80), "\x01".repeat(120));
+    check_promises("./ci.sh", &text, 12_000).unwrap();
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

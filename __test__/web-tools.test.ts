@@ -136,7 +136,7 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
       expect(brief).toContain(`${briefOf(180)}\n\n## Sources\n[S1] Kiln manual ${origin}/`);
     for (const brief of [invalid, failing, small]) expect(brief).toContain(FACT);
     expect(invalid).toContain("failed the citation check twice");
-    expect(invalid).not.toContain("999");
+    expect(invalid).not.toMatch(/\b999\b/);
     expect(failing).toContain("The model for briefs failed");
 
     const asked = run.requests

@@ -49,8 +49,9 @@ impl Kind {
         if asks_for_raw(command) {
             return Self::Raw;
         }
-        // If only `echo` prints, a variable may hold a file.
-        let echoed = if command.contains('$') { Self::Mixed } else { Self::Report };
+        // If only `echo` prints, a variable that the command fills may hold a file.
+        let fills_variable = pattern!(r#"\w="?(?:\$\(|`)|\b(?:read|readarray|mapfile) |in "?\$\((?:cat |<)"#);
+        let echoed = if fills_variable.is_match(command) { Self::Mixed } else { Self::Report };
         match (request.tool, of_script(command, 0).unwrap_or(echoed)) {
             (Some("grep"), _) => Self::Matches,
             (Some("read"), _) => Self::Raw,
@@ -297,6 +298,7 @@ mod tests {
             ("npx vitest run src/sort", Report),
             ("python3 -c 'print(open(0).read())' < a.log", Data),
             ("node -e 'console.log(1)'", Script),
+            ("for i in $(seq 300); do echo step $i; done", Report),
             ("cargo test | grep -v warning", Report),
             ("cargo test 2>&1 | grep parse", Matches),
             ("find . -name '*.ts' | xargs grep -n x | head", Matches),

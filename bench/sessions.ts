@@ -9,7 +9,13 @@ const NEEDLE = "We settled on the Quillfeather ledger for the theme selector bor
 function recordedMessages(folder: string): object[] {
   const files = readdirSync(folder).filter((name) => name.endsWith(".jsonl"));
   const lines = files.flatMap((name) => readFileSync(join(folder, name), "utf8").trim().split("\n"));
-  return lines.flatMap((line) => (JSON.parse(line) as { message?: object }).message ?? []);
+  return lines.flatMap((line) => {
+    try {
+      return (JSON.parse(line) as { message?: object }).message ?? [];
+    } catch {
+      return []; // real sessions have malformed lines
+    }
+  });
 }
 
 function sourceMessages(): object[] {

@@ -4,7 +4,7 @@ import { startRpcPi } from "../scripts/scripted-pi/run.ts";
 import { createSandbox, projectRoot, writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { type Benchmark, median, millisecondsOf, printTable } from "./measure.ts";
 
-const RUNS = 21;
+const RUNS = 61;
 
 const benchmark: Benchmark = async () => {
   const sandbox = createSandbox();
@@ -25,13 +25,13 @@ const benchmark: Benchmark = async () => {
   } finally {
     rmSync(sandbox.root, { recursive: true, force: true });
   }
-  const [plain = 0] = times.map(median);
+  const [plain = []] = times;
   printTable(
-    times.map(median).map((ms, index) => ({
+    times.map((runs, index) => ({
       "started with": setUps[index]?.[0] ?? "",
-      ms: ms.toFixed(0),
-      "added ms": (ms - plain).toFixed(0),
-      "x plain pi": (ms / plain).toFixed(2),
+      ms: median(runs).toFixed(0),
+      "added ms": median(runs.map((ms, round) => ms - (plain[round] ?? 0))).toFixed(0),
+      "x plain pi": (median(runs) / median(plain)).toFixed(2),
     })),
   );
 };

@@ -145,10 +145,11 @@ describe("searchHistory", () => {
       appendFileSync(path, Array.from({ length: 1_000 }, (_, index) => entry(`${block}-${index}`, filler)).join(""));
     }
     appendFileSync(path, `${entry("needle", "the quillfeather ledger")}{"type":"message","id":"torn`);
-    const script = `const { hits, malformedLines } = await require("pi-stow").searchHistory({ paths: [process.argv[1]], query: "quillfeather" });
-      console.log(JSON.stringify([hits[0].entryId, malformedLines, process.resourceUsage().maxRSS / 1024]))`;
+    const script = `const before = process.resourceUsage().maxRSS;
+      const { hits, malformedLines } = await require("pi-stow").searchHistory({ paths: [process.argv[1]], query: "quillfeather" });
+      console.log(JSON.stringify([hits[0].entryId, malformedLines, (process.resourceUsage().maxRSS - before) / 1024]))`;
     const printed = execFileSync(process.execPath, ["-e", `(async () => { ${script} })()`, path], { cwd: projectRoot });
-    expect(JSON.parse(printed)).toEqual(["needle", 1, expect.toSatisfy((megabytes) => megabytes < 250)]);
+    expect(JSON.parse(printed)).toEqual(["needle", 1, expect.toSatisfy((megabytes) => megabytes < 150)]);
 
     const controller = new AbortController();
     const searching = searchHistory({ paths: [path], query: "common words", scope: "all", signal: controller.signal });

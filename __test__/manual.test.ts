@@ -21,12 +21,13 @@ test.each(examples)("the manual's $language example prints $printed", ({ languag
   box.write("kiln.html", "<main><h1>Kiln</h1><p>Open the damper below 180 degrees.</p></main>");
   mkdirSync(join(box.cwd, "node_modules"));
   symlinkSync(projectRoot, join(box.cwd, "node_modules/pi-stow"), "junction");
+  const env = { ...box.env, PI_STOW_ADDON: process.env.PI_STOW_ADDON };
   const cli = `pi-stow() { "${process.execPath}" node_modules/pi-stow/bin/pi-stow.js "$@"; }\n`;
   const [program, script] =
     language === "sh"
       ? ["bash", box.write("example.sh", cli + code)]
       : [process.execPath, box.write(language === "js" ? "example.mjs" : "example.cjs", code)];
-  expect(execFileSync(program, [script], { cwd: box.cwd, env: box.env, encoding: "utf8" })).toContain(printed);
+  expect(execFileSync(program, [script], { cwd: box.cwd, env, encoding: "utf8" })).toContain(printed);
 });
 
 test("every example in the API page says what it prints", () => {

@@ -47,8 +47,9 @@ impl Pipeline<'_> {
 
     /// `is_oversized` says that the result would pass the limit, so data need not stay exact.
     pub fn run<'a>(&self, text: &'a str, is_oversized: bool) -> Result<Reduced<'a>> {
-        let (mut output, settings) = (Reduced::new(text), self.settings);
-        if terminal::is_binary(text) && (settings.strip_ansi || is_oversized) {
+        // Colour goes first, or a second pass over the uncoloured text could judge differently.
+        let (mut output, settings) = (self.without_colour(text), self.settings);
+        if terminal::is_binary(&output.text) && (settings.strip_ansi || is_oversized) {
             output.apply("binary", |text| Some(terminal::without_binary(text)));
         }
         let is_log = settings.fold_logs && self.kind == Kind::File && logs::is_log(&output.text);

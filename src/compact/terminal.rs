@@ -15,8 +15,7 @@ fn is_control(c: char) -> bool {
 
 /// Whether `text` is not text at all. Text in a legacy encoding has invalid bytes but no control codes.
 pub(super) fn is_binary(text: &str) -> bool {
-    // Colour codes would dilute the share, and then a second pass would judge differently.
-    let sample: Vec<char> = without_colour(cut::head(text, 65_536)).chars().take(4_096).collect();
+    let sample: Vec<char> = cut::head(text, 4_096).chars().collect();
     // A lone NUL between words is a separator, as in `find -print0`.
     let is_odd = |w: &&[char]| is_control(w[2]) && (w[2] != '\0' || w[..2].iter().any(|&c| is_control(c)));
     let controls = sample.windows(3).filter(is_odd).count();

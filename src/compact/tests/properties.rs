@@ -48,6 +48,18 @@ fn colour_does_not_change_what_counts_as_binary() {
     check_promises("./ci.sh", &text, 12_000).unwrap();
 }
 
+#[test]
+fn colour_in_binary_output_does_not_change_what_is_worth_cutting() {
+    let text = format!(
+        "a.md:1:{}\0\n\n\x1b[1m\x1b[30m\x1b[46m RUN \x1b[49m\x1b[39m\x1b[22m \x1b[36mv5\0\0\0\0\0\0\0o {}{}\x01\0\0\0\0\0\x06{}",
+        "\u{fffd}".repeat(44),
+        "\u{fffd}".repeat(47),
+        "some readable words\n".repeat(4),
+        "and more readable words ".repeat(4),
+    );
+    check_promises("grep -rn TODO docs", &text, 1_000).unwrap();
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

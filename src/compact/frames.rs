@@ -11,6 +11,7 @@ static PLUMBING: Pattern = Pattern::any(&[
     r"^\s*at /rustc/|^\s*\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|test|__rustc)::|^\s*\d+: +(?:rust_begin_unwind|__)",
     // A project may have folders of these names, so Go's are known by their package and gems by their version.
     r"^(?:created by )?(?:testing|runtime)\.\S|^panic\(|/gems/(?:rspec|minitest)[a-z-]*-\d+\.\d",
+    r"^ +#\d+ 0x\w+ in (?:__libc_start_\w+|_start) ",
     r"<frozen |-packages/(?:_pytest|pluggy)/",
 ]);
 
@@ -22,7 +23,7 @@ static LIBRARY: Pattern = Pattern::any(&[
 ]);
 
 pub fn fold(text: &str) -> Option<String> {
-    if !has_any(text, &["  at ", "\tat ", "  File \"", ".go:", ".rb:", " ❯ ", "(node:", ": in ", "^^^"]) {
+    if !has_any(text, &["  at ", "\tat ", "  File \"", ".go:", ".rb:", " ❯ ", "(node:", ": in ", "^^^", " #1 0x"]) {
         return None;
     }
     let mut sheet = Sheet::new(text);
@@ -70,6 +71,7 @@ fn frame_at(sheet: &Sheet, at: usize) -> Option<usize> {
     let one_line = pattern!(
         r"^\s+at \S.*(?:\)|:\d+|:line \d+)(?: \{| ~?\[.*\])?$",
         r"^\s+\d+: +(?:0x\w+ - )?<?(?:std|core|alloc|test|__rustc)::",
+        r"^ +#\d+ 0x\w+ in \S",
         r"^\s+❯ .*:\d+:\d+$",
         r"^\s+(?:# |from )?\S+\.rb:\d+:in ",
         r"^\s+(?:async )?\S+ \(\S+:\d+:\d+\)$",

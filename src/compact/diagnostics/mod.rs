@@ -1,11 +1,13 @@
 //! Compilers' and linters' diagnostics. Each format's file parses them into a [`Diagnostic`]; how
 //! they are grouped and shown is decided here, once.
 
+mod bandit;
 mod biome;
 mod eslint;
 mod gcc;
 mod one_line;
 mod oxlint;
+mod pyright;
 mod rustc;
 mod tsc;
 
@@ -18,8 +20,17 @@ use super::shape::shape_of;
 use super::sheet::Sheet;
 
 /// The first to claim a line gets it.
-const FORMATS: &[Format] =
-    &[rustc::FORMAT, gcc::FORMAT, tsc::FORMAT, biome::FORMAT, oxlint::FORMAT, eslint::FORMAT, one_line::FORMAT];
+const FORMATS: &[Format] = &[
+    rustc::FORMAT,
+    gcc::FORMAT,
+    tsc::FORMAT,
+    biome::FORMAT,
+    oxlint::FORMAT,
+    eslint::FORMAT,
+    pyright::FORMAT,
+    bandit::FORMAT,
+    one_line::FORMAT,
+];
 
 /// Later errors lose their quoted source, and nothing else.
 const ERRORS_IN_FULL: usize = 10;

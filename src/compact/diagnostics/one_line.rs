@@ -1,12 +1,12 @@
 //! A location and a message on one line, with indented lines below: tsc, javac, go and go vet,
-//! MSBuild, mypy, pylint, flake8, and the many tools that copy them.
+//! MSBuild, mypy, pylint, flake8, markdownlint, and the many tools that copy them.
 
 use super::{Diagnostic, Format, Origin, Part};
 use crate::compact::pattern::pattern;
 use crate::compact::sheet::{Sheet, indent_of, is_blank};
 
 pub const FORMAT: Format = Format {
-    signs: &["0: ", "1: ", "2: ", "3: ", "4: ", "5: ", "6: ", "7: ", "8: ", "9: ", "): error ", "): warning "],
+    signs: &["0: ", "1: ", "2: ", "3: ", "4: ", "5: ", "6: ", "7: ", "8: ", "9: ", "): error ", "): warning ", " MD0"],
     parse,
 };
 
@@ -15,6 +15,7 @@ fn parse<'a>(sheet: &Sheet<'a>, start: usize) -> Vec<Diagnostic<'a>> {
     let headline = pattern!(
         r"^((?:[A-Z]:)?[^\s:]+\.[a-zA-Z]\w*:\d+:\d+): (\S.*)$",
         r"^((?:[A-Z]:)?[^\s:]+\.[a-zA-Z]\w*(?::\d+|\(\d+,\d+\))): ((?:error|warning)\b.*)$",
+        r"^((?:[A-Z]:)?[^\s:]+:\d+(?::\d+)?) ((?:error |warning )?MD0\d\d/.*)$",
     );
     let Some([location, message]) = headline.groups(sheet.line(start)) else { return Vec::new() };
     let is_caret = |at: usize| {

@@ -1,4 +1,4 @@
-//! A message above ` --> file:line:column`: rustc, clippy and ruff.
+//! A message above ` --> file:line:column`: rustc, clippy, ruff and deno lint.
 
 use super::{Diagnostic, Format, Origin, Part};
 use crate::compact::pattern::pattern;
@@ -40,11 +40,13 @@ fn parse<'a>(sheet: &Sheet<'a>, at: usize) -> Vec<Diagnostic<'a>> {
             parts.push(detail(line.trim_start().into()));
         }
     }
+    let link = sheet.line(end + 1).strip_prefix("  docs: ").filter(|_| is_blank(sheet.line(end)));
+    let end = end + if link.is_some() { 2 } else { 0 };
     let rule = rule.map_or(String::new(), |rule| format!(" [{rule}]"));
     parts.insert(0, Part::Headline(format!("{message}{rule}\n --> {location}")));
     vec![Diagnostic {
         lines: at..end,
-        origin: if is_lint || is_clippy { Origin::Linter } else { Origin::Compiler },
+        origin: if is_lint || is_clippy || link.is_some() { Origin::Linter } else { Origin::Compiler },
         is_error,
         location: location.into(),
         message: message.into(),

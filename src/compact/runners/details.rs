@@ -18,11 +18,25 @@ const fn section(
     Section { signs, start: Pattern::any(start), end: Pattern::any(end) }
 }
 
-static SECTIONS: [Section; 11] = [
+static SECTIONS: [Section; 16] = [
+    // Bun
+    section(&["(fail) "], &[r"^error: "], &[r"^\s+at \S|^\(fail\) "]),
     // cargo test
     section(&[" stdout ----"], &[r"^---- .+ stdout ----$"], &[r"^failures:$|^test result: "]),
+    // dotnet test
+    section(
+        &["  Error Message:"],
+        &[r"^  Error Message:$"],
+        &[r"^  (?:Stack Trace:$|Passed .+ \[.*s\]$|Failed .+ \[.*s\]$)"],
+    ),
+    // GoogleTest
+    section(&["[  FAILED  ]"], &[r"^\S+:\d+: Failure$"], &[r"^\[  FAILED  \] "]),
+    // Gradle
+    section(&[" tests completed, "], &[r"^\S.* > .+ FAILED$"], &[r"^\s+at \S|^$"]),
     // Jest
     section(&["  ● "], &[r"^  ● "], &[r"^ {0,3}\S"]),
+    // Maven
+    section(&["<<< FAILURE!"], &[r"^\[ERROR\] \S+ .*<<< FAILURE!$"], &[r"^\tat \S|^\[INFO\] (?:Running |Results:)"]),
     // Minitest
     section(&["#test_"], &[r"^\S+#test_\S+?(?: \[.+\])?:$"], &[r"^\d+ runs, |^(?:bin/)?rails test "]),
     // Mocha

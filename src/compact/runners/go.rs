@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::unknown::FEWEST_PASSES;
 use super::{Results, Role, Runner};
-use crate::compact::pattern::Pattern;
+use crate::compact::pattern::{Pattern, pattern, raises_alarm};
 
 pub static RUNNER: Runner = Runner {
     signs: &["=== RUN ", "--- FAIL: ", "--- PASS: ", "[no test files]"],
@@ -13,8 +14,11 @@ pub static RUNNER: Runner = Runner {
     read: Some(read),
 };
 
+const STARTS: &[&str] = &["=== RUN ", "=== CONT ", "=== NAME "];
+
 /// A test's start stays if it heads that test's output, or if the test never ended.
 fn read(results: &mut Results) {
+    drop_logs_of_passes(results);
     let sheet = &results.sheet;
     let ended: FxHashSet<&str> = sheet
         .lines
@@ -22,14 +26,39 @@ fn read(results: &mut Results) {
         .filter_map(|line| name_after(line.trim_start(), &["--- PASS: ", "--- FAIL: ", "--- SKIP: "]))
         .collect();
     for (at, line) in sheet.lines.iter().enumerate() {
-        let next = sheet.line(at + 1).trim_start();
-        let is_silent = next.starts_with("=== ") || next.starts_with("--- ");
-        if is_silent
-            && name_after(line, &["=== RUN ", "=== CONT ", "=== NAME "]).is_some_and(|name| ended.contains(name))
+        if is_verdict_or_start(sheet.line(at + 1)) && name_after(line, STARTS).is_some_and(|name| ended.contains(name))
         {
             results.roles[at] = Role::Noise;
         }
     }
+}
+
+/// With `-v`, what passing tests log can bury a failure. In a green run, or from a few tests, it may be what was wanted.
+fn drop_logs_of_passes(results: &mut Results) {
+    let sheet = &results.sheet;
+    let named = |verdict: &str| -> FxHashSet<&str> {
+        sheet.lines.iter().filter_map(|line| name_after(line.trim_start(), &[verdict])).collect()
+    };
+    // Two packages may each have a test of one name.
+    let (passed, failed) = (named("--- PASS: "), named("--- FAIL: "));
+    let is_routine = |line: &str| {
+        pattern!(r"^    \S+\.go:\d+: ").is_match(line)
+            && !raises_alarm(line)
+            && !pattern!(r"(?i-u:warn)").is_match(line)
+    };
+    let logs = sheet.lines.iter().enumerate().filter_map(|(at, line)| {
+        name_after(line, STARTS).filter(|name| passed.contains(name) && !failed.contains(name))?;
+        let end = sheet.end_of(at + 1, is_routine);
+        (end > at + 1 && is_verdict_or_start(sheet.line(end))).then_some(at..end)
+    });
+    let logs: Vec<_> = logs.collect();
+    if !failed.is_empty() && logs.len() >= FEWEST_PASSES {
+        logs.into_iter().for_each(|log| results.roles[log].fill(Role::Noise));
+    }
+}
+
+fn is_verdict_or_start(line: &str) -> bool {
+    line.trim_start().starts_with("=== ") || line.trim_start().starts_with("--- ")
 }
 
 fn name_after<'a>(line: &'a str, prefixes: &[&str]) -> Option<&'a str> {

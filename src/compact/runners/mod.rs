@@ -1,8 +1,10 @@
 //! Test results. Each runner's file gives its lines a [`Role`]; what to keep is decided here, once.
 
+mod behave;
 mod bun;
 mod cargo;
 mod code_frame;
+mod coverage;
 mod ctest;
 pub mod details;
 mod dotnet;
@@ -15,6 +17,7 @@ mod mocha;
 mod nextest;
 mod node;
 mod phpunit;
+mod playwright;
 mod pytest;
 mod rspec;
 mod tap;
@@ -29,6 +32,7 @@ use super::shape::shape_of;
 use super::sheet::{Sheet, indent_of, is_blank};
 
 static RUNNERS: &[&Runner] = &[
+    &behave::RUNNER,
     &bun::RUNNER,
     &cargo::RUNNER,
     &ctest::RUNNER,
@@ -42,6 +46,7 @@ static RUNNERS: &[&Runner] = &[
     &nextest::RUNNER,
     &node::RUNNER,
     &phpunit::RUNNER,
+    &playwright::RUNNER,
     &pytest::RUNNER,
     &rspec::RUNNER,
     &tap::RUNNER,
@@ -89,6 +94,7 @@ pub fn fold(text: &str) -> Option<String> {
     for runner in RUNNERS.iter().filter(|runner| has_any(text, runner.signs)) {
         results.classify(runner);
     }
+    coverage::read(text, &mut results);
     unknown::read(&mut results);
     results.render()
 }

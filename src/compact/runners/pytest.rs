@@ -1,6 +1,6 @@
 //! pytest.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FAILURES_IN_FULL, Results, Role, Runner, short_name};
 use crate::compact::pattern::{Pattern, pattern};
@@ -20,12 +20,16 @@ pub static RUNNER: Runner = Runner {
         r"^-- Docs: https://docs\.pytest",
     ]),
     failure: Pattern::any(&[r"^_+ (?:[A-Z]\w*\.)*(\S.*[^ _]) _+$"]),
-    mention: Pattern::any(&[r"^(\S+?::.+) (?:FAILED|ERROR) +\[ *\d+%\]$"]),
+    mention: Pattern::any(&[
+        r"^(\S+?::.+) (?:FAILED|ERROR) +\[ *\d+%\]$",
+        r"^\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (\S+?::.+?) ?$",
+    ]),
     read: Some(read),
 };
 
 fn read(results: &mut Results) {
     drop_long_summary(results);
+    drop_worker_starts(results);
     let (mut in_traceback, mut listing) = (false, 0..0);
     for at in 0..results.sheet.len() {
         let line = results.sheet.line(at);
@@ -48,6 +52,17 @@ fn read(results: &mut Results) {
             results.roles[at] = Role::Noise;
         } else if pattern!(r"^E\s+\+\s+(?:where|and) ").is_match(line) {
             results.roles[at] = Role::Source;
+        }
+    }
+}
+
+/// With xdist a test's start has a line of its own, which matters only if the test never ended.
+fn drop_worker_starts(results: &mut Results) {
+    let result = pattern!(r"^\[gw\d+\] \[ *\d+%\] [A-Z]+ (\S+::.+?) ?$");
+    let ended: FxHashSet<&str> = results.sheet.lines.iter().filter_map(|line| result.group(line)).collect();
+    for at in (0..results.sheet.len()).filter(|&at| !results.in_details[at]) {
+        if ended.contains(results.sheet.line(at).trim_end()) {
+            results.roles[at] = Role::Noise;
         }
     }
 }

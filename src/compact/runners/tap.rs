@@ -1,7 +1,7 @@
 //! The Test Anything Protocol, as `node --test`, tape, bats and prove print it.
 
 use super::{Results, Role, Runner};
-use crate::compact::pattern::{Pattern, pattern};
+use crate::compact::pattern::{Pattern, pattern, raises_alarm};
 
 pub static RUNNER: Runner = Runner {
     signs: &["TAP version ", "\nok 1 ", "\nnot ok ", "\n1.."],
@@ -18,6 +18,7 @@ pub static RUNNER: Runner = Runner {
 
 /// Drops a subtest's announcement, and the bookkeeping in the YAML block under its result.
 fn read(results: &mut Results) {
+    drop_names_of_passes(results);
     let sheet = &results.sheet;
     let bookkeeping =
         pattern!(r"^\s+(?:---|\.\.\.|duration_ms: [0-9.]+|type: '(?:test|suite)'|failureType: 'testCodeFailure')$");
@@ -30,5 +31,19 @@ fn read(results: &mut Results) {
             results.roles[at] = Role::Noise;
         }
         in_block &= line.trim() != "...";
+    }
+}
+
+/// tape puts a test's name above its assertions. In other producers' output such a line is a diagnostic.
+fn drop_names_of_passes(results: &mut Results) {
+    let sheet = &results.sheet;
+    if !sheet.lines.iter().any(|line| pattern!(r"^# pass  \d+$").is_match(line)) {
+        return;
+    }
+    for at in (0..sheet.len()).filter(|&at| sheet.line(at).starts_with("# ") && !raises_alarm(sheet.line(at))) {
+        let end = sheet.end_of(at + 1, |line| pattern!(r"^ok \d+ [^#]*$").is_match(line));
+        if end > at + 1 && (sheet.line(end).starts_with("# ") || sheet.line(end).is_empty()) {
+            results.roles[at] = Role::Noise;
+        }
     }
 }

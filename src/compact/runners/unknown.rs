@@ -2,15 +2,16 @@
 
 use super::{Results, Role};
 use crate::compact::pattern::{pattern, raises_alarm};
+use crate::compact::sheet::{Sheet, is_blank};
 
 /// Fewer ticks than this are more likely a checklist that was asked for.
-const FEWEST_PASSES: usize = 12;
+pub const FEWEST_PASSES: usize = 12;
 
 fn is_pass(line: &str) -> bool {
     let pass = pattern!(
         r"^\s*(?:[✓✔√✅]|\(pass\)|\[ *(?:PASS|PASSED|OK|ok|pass) *\]|(?:PASS|PASSED|Passed|OK|ok)[: ])\s*\S",
         r"(?:\.\.+ ?|: |\s\s)(?:ok|OK|PASS|PASSED|[Pp]assed|\[ *(?:OK|PASS) *\]|[✓✔])(?: +[(\[]?[0-9.]+ ?m?s[)\]]?)?$",
-        r"\S (?:PASSED|PASS)$",
+        r"\S (?:PASSED|PASS|OK {2,}[0-9.]+s)$| \| PASS \|$",
     );
     // No test's line is this long, and the patterns would have to read all of it.
     line.len() < 400 && pass.is_match(line) && !says_more(line)
@@ -39,6 +40,7 @@ pub fn read(results: &mut Results) {
     let (passes, others): (Vec<usize>, Vec<usize>) = unclaimed.partition(|&at| is_pass(sheet.line(at)));
     if passes.len() >= FEWEST_PASSES {
         sheet.cut_between_ends(&passes);
+        passes[1..passes.len() - 1].iter().for_each(|&at| drop_frame(sheet, at));
     }
     // Without a test run's totals, the times may be the answer. A test that something else follows may have failed.
     let totals = pattern!(r"\b\d+ (?:tests|specs|examples)\b.*\b\d+ (?:fail|pass)");
@@ -46,5 +48,15 @@ pub fn read(results: &mut Results) {
         others.into_iter().filter(|&at| is_timed(sheet.line(at)) && is_timed(sheet.line(at + 1))).collect();
     if timed.len() >= FEWEST_PASSES && sheet.lines.iter().any(|line| totals.is_match(line)) {
         sheet.cut_between_ends(&timed);
+    }
+}
+
+/// Drops the rule under a pass, and a banner that has only this pass under it, as Ansible's tasks do.
+fn drop_frame(sheet: &mut Sheet, pass: usize) {
+    let (above, below) = (sheet.line(pass - 1), sheet.line(pass + 1));
+    if pattern!(r"^-{20,}$").is_match(below) {
+        sheet.drop(pass + 1);
+    } else if is_blank(below) && pattern!(r"^TASK \[.*\] \*+$").is_match(above) {
+        sheet.drop(pass - 1);
     }
 }

@@ -140,6 +140,41 @@ fn a_failures_values_and_output_are_not_noise() {
 }
 
 #[test]
+fn a_value_that_looks_like_a_pass_stays_for_every_runner() {
+    let ticks = lines(30, |n| format!("✓ {} works", word(n)));
+    for failure in [
+        "error: expect(received).toBe(expected)\n✓ migrated users\n(fail) cli > prints\n 1 expect() calls",
+        "  Error Message:\n✓ migrated users\n  Stack Trace:",
+        "t.cc:4: Failure\n✓ migrated users\n[  FAILED  ] Cli.Prints",
+        "CliTest > prints FAILED\n    ✓ migrated users\n\n2 tests completed, 1 failed",
+        "[ERROR] prints  Time elapsed: 0 s <<< FAILURE!\n✓ migrated users\n\tat CliTest.prints(CliTest.java:4)",
+    ] {
+        assert_stand_out(&ticks, &[failure]);
+    }
+}
+
+#[test]
+fn what_passing_go_tests_log_goes_only_beside_a_failure() {
+    let pass = |name: &str, log: &str| format!("=== RUN   {name}\n    a_test.go:4: {log}\n--- PASS: {name} (0.00s)\n");
+    let passes: String = (0..20).map(|n| pass(&format!("Test{}", word(n)), &format!("seeded {}", word(n)))).collect();
+    let seeded = format!("seeded {}", word(7));
+    assert_has(&run("go test -v", &format!("{passes}ok  \tshop\t0.1s\n")), &[&seeded]);
+
+    let failure = "=== RUN   TestPay\n    b_test.go:9: total is 3\n--- FAIL: TestPay (0.00s)\nFAIL\n";
+    let others = pass("TestPay", "a namesake") + &pass("TestTax", "warning: rates are stale");
+    let text = run("go test -v ./...", &format!("{passes}{others}{failure}"));
+    assert_has(&text, &["total is 3", "rates are stale"]);
+    assert!(!text.contains(&seeded), "{text}");
+}
+
+#[test]
+fn a_parallel_test_that_never_ended_keeps_its_start() {
+    let passes = lines(30, |n| format!("t.py::test_{n} \n[gw0] [ 10%] PASSED t.py::test_{n} "));
+    let text = run("pytest -n 2 -v", &format!("= test session starts =\nt.py::test_hangs \n{passes}"));
+    assert!(text.contains("test_hangs") && !text.contains("test_7"), "{text}");
+}
+
+#[test]
 fn commits_and_tables_are_not_floods() {
     let commits = lines(80, |n| format!("{:x} Bump version to 1.{n}.0 for the release", 0xa1b2c3d + n * 7919));
     assert_eq!(run("git log --oneline", &commits), commits);

@@ -1,15 +1,11 @@
-//! The progress that build tools and installers report on their way. Results and errors stay.
+//! The lines of progress and stock advice that each known tool prints.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::compact::pattern::Pattern;
 
-use super::pattern::{ALARM, Pattern, has_any, pattern, raises_alarm};
-use super::runners::details;
-use super::sheet::Sheet;
-
-struct Tool {
+pub struct Tool {
     /// The patterns apply to an output that has any of this text.
-    signs: &'static [&'static str],
-    progress: Pattern,
+    pub signs: &'static [&'static str],
+    pub progress: Pattern,
 }
 
 static CARGO: Tool = Tool {
@@ -77,6 +73,7 @@ static GRADLE: Tool = Tool {
         // Any other task that did not run may be the one that was wanted.
         r"^> Task \S+Resources NO-SOURCE$",
         r"^(?:\* Try:$|> Run with --|> Get more help at |Starting a Gradle Daemon)",
+        r"^(?:To honour the JVM settings for this build|Daemon will be stopped at the end)",
     ]),
 };
 
@@ -102,84 +99,28 @@ static DOCKER: Tool = Tool {
     ]),
 };
 
-static TOOLS: &[&Tool] = &[&CARGO, &MAKE, &NPM, &PIP, &GO, &MAVEN, &GRADLE, &DOTNET, &APT, &DOCKER];
+static CPPCHECK: Tool = Tool {
+    signs: &[" files checked "],
+    progress: Pattern::any(&[r"^Checking \S+ \.\.\.$", r"^\d+/\d+ files checked \d+% done$"]),
+};
+
+/// The map of shadow memory, apart from its marked row. The report above it says the same in words.
+static ADDRESS_SANITIZER: Tool = Tool {
+    signs: &["Shadow bytes around the buggy address"],
+    progress: Pattern::any(&[
+        r"^  0x[0-9a-f]+:(?: [0-9a-f]{2}){16}$",
+        r"^Shadow byte legend ",
+        r"^  (?:Addressable|Partially addressable|(?:Heap|Freed|Stack|Global|Poisoned|Container|Array|Intra|ASan|Left|Right|Shadow) [a-z ]+):(?: +[0-9a-f]{2})+ ?$",
+    ]),
+};
+
+pub static TOOLS: &[&Tool] =
+    &[&CARGO, &MAKE, &NPM, &PIP, &GO, &MAVEN, &GRADLE, &DOTNET, &APT, &DOCKER, &CPPCHECK, &ADDRESS_SANITIZER];
 
 /// Stock advice that speaks of errors and reports none.
-static ADVICE: Pattern = Pattern::any(&[
+pub static ADVICE: Pattern = Pattern::any(&[
     r"^(?:Some errors have detailed explanations|For more information about (?:an|this) error, try)",
     r"^warning: build failed, waiting for other jobs",
     r"^(?:npm (?:error|ERR!|warn)|\[ERROR\])\s*$",
     r"^\[ERROR\] (?:-> \[Help \d\]|\[Help \d\] http|To see the full stack trace|Re-run Maven using|Please refer to dump files|For more information about the errors)",
 ]);
-
-/// So many lines that start with a verb of progress are noise from any tool.
-const FEWEST_STEPS: usize = 15;
-/// A word or a wording is routine if this many steps have it.
-const FEWEST_ALIKE: usize = 5;
-
-pub fn drop_progress(text: &str) -> Option<String> {
-    let tools: Vec<_> = TOOLS.iter().filter(|tool| has_any(text, tool.signs)).collect();
-    let has_commands = has_any(text, &[" -c "]);
-    let compile = pattern!(r"^(?:libtool: compile: +|ccache )?\S*(?:cc|[gc]\+\+|clang|clang\+\+)(?:-\d+)? (?:.* )?-c ");
-    let (mut sheet, mut has_shown_flags) = (Sheet::new(text), false);
-    let in_details = details::find(text, &sheet);
-    let blamed = if has_commands { blamed_files(&sheet) } else { FxHashSet::default() };
-    let (mut steps, mut last_package) = (Vec::new(), None);
-    for at in (0..sheet.last_with_text()).filter(|&at| !in_details[at]) {
-        let line = sheet.line(at);
-        // The first compiler command stays, to show the flags, and so does one that failed.
-        let repeats_flags = has_commands
-            && compile.is_match(line)
-            && std::mem::replace(&mut has_shown_flags, true)
-            && !files_in(line).any(|file| blamed.contains(file));
-        let is_progress = repeats_flags || tools.iter().any(|tool| tool.progress.is_match(line));
-        if (is_progress && !raises_alarm(line)) || (!tools.is_empty() && ADVICE.is_match(line)) {
-            sheet.drop(at);
-            last_package = if line.starts_with("Collecting ") { Some(at) } else { last_package };
-        } else if is_step(line) && !raises_alarm(line) && !raises_alarm(sheet.line(at + 1)) {
-            steps.push(at);
-        } else if let Some(package) = last_package.take_if(|_| ALARM.is_match(line)) {
-            // pip's errors often leave out which package it was working on.
-            sheet.replace(package, sheet.line(package));
-        }
-    }
-    if steps.len() >= FEWEST_STEPS {
-        by_wording(&sheet, &steps)
-            .filter(|alike| alike.len() >= FEWEST_ALIKE)
-            .for_each(|alike| sheet.cut_between_ends(&alike));
-    }
-    sheet.finish()
-}
-
-fn is_step(line: &str) -> bool {
-    let step = pattern!(
-        r"^\s*(?:[-*>] |\[ *\d+ ?(?:/ ?\d+|% ?)\] )?(?i-u:downloading|downloaded|fetching|compiling|building|extracting|inflating|copying|resolving):? (\S.*)",
-        r"^\S+: (?:Refreshing|Reading|Waiting|Still [a-z]+ing)[ a-z]*(\.\.\.)(?: \[.*\])?$",
-    );
-    // Words after the subject and a colon tell how the step ended.
-    step.group(line).is_some_and(|subject| !pattern!(r"\S: .*[a-zA-Z]{4}").is_match(subject))
-}
-
-/// Groups the steps that differ only in names: the words that few of them have.
-fn by_wording(sheet: &Sheet, steps: &[usize]) -> impl Iterator<Item = Vec<usize>> + use<> {
-    let words = |at: usize| sheet.line(at).split_whitespace();
-    let mut counts = FxHashMap::<&str, usize>::default();
-    steps.iter().flat_map(|&at| words(at)).for_each(|word| *counts.entry(word).or_default() += 1);
-    let is_wording = |word: &&str| counts[word] >= FEWEST_ALIKE && !word.contains(|c: char| c.is_ascii_digit());
-    let mut groups = FxHashMap::<Vec<Option<&str>>, Vec<usize>>::default();
-    for &at in steps {
-        groups.entry(words(at).map(|word| Some(word).filter(is_wording)).collect()).or_default().push(at);
-    }
-    groups.into_values().collect::<Vec<_>>().into_iter()
-}
-
-/// The sources and targets that a compiler, make or Ninja reports as failed.
-fn blamed_files<'a>(sheet: &Sheet<'a>) -> FxHashSet<&'a str> {
-    let blame = pattern!(r"^(\S+): (?:fatal )?error: ", r"\*\*\* \[(.+)\]", r"^FAILED: (.+)");
-    sheet.lines.iter().filter_map(|line| blame.group(line)).flat_map(files_in).collect()
-}
-
-/// File names without their folders.
-fn files_in(line: &str) -> impl Iterator<Item = &str> {
-    line.split([' ', ':']).filter_map(|path| path.rsplit('/').next()).filter(|name| name.contains('.'))
-}

@@ -1,6 +1,8 @@
-// Each stated limit at ten times its size, in a process with capped memory and time. The web's are in its own tests.
+// Each stated limit at ten times its size, in a process with capped memory and time.
+// Those of downloads and clones are among the web's tests.
 import { spawnSync } from "node:child_process";
 import { appendFileSync, truncateSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { bash, projectRoot, sandbox } from "./support/pi.ts";
 import { idOf, sessionText, user } from "./support/sessions.ts";
@@ -24,6 +26,25 @@ test("a line of 640 MB is skipped and counted", () => {
   appendFileSync(path, `"}\n${sessionText([user("ledger")]).split("\n")[1]}`);
   const result = capped(`stow.searchHistory(${JSON.stringify({ paths: [path], query: "ledger" })})`);
   expect(result).toMatchObject({ hits: [{ entryId: idOf(0), line: 3 }], oversizedLines: 1 });
+});
+
+test("of 2.56 GB of output, the start and the end are shown", () => {
+  const box = sandbox();
+  const path = box.write("pi-bash-0123456789abcdef.log", `error: the first line\n${"working\n".repeat(600_000)}`);
+  truncateSync(path, 2_560_000_000);
+  appendFileSync(path, `${"working\n".repeat(600_000)}the last line\n`);
+  const request = {
+    text: `the last line\n\n[Showing lines 9-9 of 9. Full output: ${path}]`,
+    tempDir: dirname(path),
+    store: { dir: `${box.root}/store` },
+  };
+  expect(capped(`require("./lib/addon.cjs").loadAddon().compact(${JSON.stringify(request)})`).text).toMatch(
+    /^error: the first line.*the last line.*first and last 4 MB of 2564 MB/s,
+  );
+});
+
+test("a page of 100 MB is refused", () => {
+  expect(capped(`stow.extractPage(Buffer.alloc(100e6, "<p>a"))`)).toContain("limit of 10 MB");
 });
 
 test("a query, a limit and a text search of ten times the most are refused", () => {

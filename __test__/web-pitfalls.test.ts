@@ -5,7 +5,18 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
-import { ALLOW, EXA_KEY, FACT, fetchStep, manualPage, readStep, repository, services, site } from "./support/web.ts";
+import {
+  ALLOW,
+  EXA_KEY,
+  FACT,
+  fetchStep,
+  manualPage,
+  readStep,
+  redirect,
+  repository,
+  services,
+  site,
+} from "./support/web.ts";
 
 const typed = (type, body, headers) => (response) =>
   response.writeHead(200, { "content-type": type, ...headers }).end(body);
@@ -191,4 +202,25 @@ describe.each(VERSIONS)("pi %s", (version) => {
     expect(run.requests[0].tools.map((tool) => tool.function.name)).toContain("fetch_content");
     expect(run.stderr.trim().split("\n")).toEqual([expect.stringContaining("already provides web_search")]);
   });
+});
+
+test("ten times the most URLs, queries, redirects and bytes are refused, and no more is fetched", async () => {
+  const hops = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`/${n}`, redirect(`/${n + 1}`)]));
+  const bomb = typed("text/html", gzipSync(Buffer.alloc(100e6, "a")), { "content-encoding": "gzip" });
+  const { origin, requests } = await site({ ...hops, "/bomb": bomb });
+  const box = sandbox();
+  const service = await services();
+  box.configure({ web: service.web });
+  const { results } = await box.run({
+    env: ALLOW,
+    steps: [
+      fetchStep({ urls: Array.from({ length: 200 }, (_, n) => `${origin}/page${n}`) }),
+      { tool: "web_search", args: { queries: Array.from({ length: 80 }, (_, n) => `kiln ${n}`) } },
+      fetchStep({ url: `${origin}/0` }),
+      fetchStep({ url: `${origin}/bomb` }),
+    ],
+  });
+  const limits = [/limit of 20/, /limit of 8/, /5 redirects/, /10 MB/];
+  expect(results).toEqual(limits.map((limit) => expect.stringMatching(limit)));
+  expect([requests.length, service.requests.length]).toEqual([7, 0]);
 });

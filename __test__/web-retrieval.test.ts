@@ -2,7 +2,7 @@
 // a test started are ever connected to; other addresses are only classified.
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { cacheIn } from "../extensions/web/github/cache.ts";
 import { fetchRepository } from "../extensions/web/github/repository.ts";
 import { githubTarget } from "../extensions/web/github/target.ts";
@@ -163,6 +163,24 @@ describe("clones", () => {
     expect([existsSync(first), existsSync(second)]).toEqual([false, true]);
     await expect(get("kiln", { cache: { ...cache, maxCloneMegabytes: 0.1 } })).rejects.toThrow("limit of 0.1 MB");
     expect(readdirSync(cache.folder)).toHaveLength(1);
+  });
+
+  test("a clone that hangs is stopped at 120 s, and leaves nothing behind", async () => {
+    const { cache, get } = setUp({ a: "" });
+    let hasHungUp = false;
+    const { origin } = await serve((_request, response) => {
+      response.on("close", () => {
+        hasHungUp = true;
+      });
+      vi.advanceTimersByTime(120_000);
+    });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    try {
+      await expect(get("kiln", {}, origin)).rejects.toThrow("a clone is limited to 120 s");
+    } finally {
+      vi.useRealTimers();
+    }
+    await expect.poll(() => [hasHungUp, readdirSync(cache.folder)], { timeout: 30_000 }).toEqual([true, []]);
   });
 
   test("git never asks for a password", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compact, getHistory } from "../lib/index.cjs";
 import { bash, handleIn, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { isInstalled } from "./support/programs.ts";
 
 const fixture = (name) => readFileSync(join(projectRoot, "__test__/fixtures/outputs", name, "output.txt"), "utf8");
 
@@ -37,7 +38,8 @@ describe.each(VERSIONS)("pi %s", (version) => {
     expect(noMatch).toMatch(/^(\(no output\)\n\n)?Command exited with code 1$/);
   });
 
-  test("pi's grep tool is grouped by file, and keeps its notice", async () => {
+  // pi's grep tool runs ripgrep, and cannot download it offline.
+  test.skipIf(!isInstalled("rg"))("pi's grep tool is grouped by file, and keeps its notice", async () => {
     const box = sandbox();
     box.write("source/billing/invoices.ts", Array.from({ length: 60 }, (_, n) => `charge(${n});\n`).join(""));
     const steps = [{ tool: "grep", args: { pattern: "charge", limit: 50 } }];

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { connect } from "node:net";
@@ -7,6 +7,7 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { contentText, entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { isInstalled } from "./support/programs.ts";
 import {
   ALLOW,
   CONTEXT7_KEY,
@@ -25,10 +26,9 @@ import {
   site,
 } from "./support/web.ts";
 
-const isInstalled = (program, flag) => spawnSync(program, [flag]).status === 0;
 const LAUNCHES = [
   ...VERSIONS.map((version) => ({ name: `pi ${version}`, launch: { version } })),
-  ...(isInstalled("bun", "--version") ? [{ name: "pi under Bun", launch: { runtime: "bun" } }] : []),
+  ...(isInstalled("bun") ? [{ name: "pi under Bun", launch: { runtime: "bun" } }] : []),
 ];
 const QUESTION = "When do I open the damper?";
 const search = (args) => ({ tool: "web_search", args });

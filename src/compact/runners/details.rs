@@ -18,7 +18,9 @@ const fn section(
     Section { signs, start: Pattern::any(start), end: Pattern::any(end) }
 }
 
-static SECTIONS: [Section; 16] = [
+static SECTIONS: [Section; 20] = [
+    // behave
+    section(&[" scenarios passed, "], &[r"^ {6}(?:ASSERT FAILED|Assertion Failed): "], &[r"^ {0,5}\S"]),
     // Bun
     section(&["(fail) "], &[r"^error: "], &[r"^\s+at \S|^\(fail\) "]),
     // cargo test
@@ -29,6 +31,8 @@ static SECTIONS: [Section; 16] = [
         &[r"^  Error Message:$"],
         &[r"^  (?:Stack Trace:$|Passed .+ \[.*s\]$|Failed .+ \[.*s\]$)"],
     ),
+    // go test
+    section(&["--- FAIL: "], &[r"^ +\S+\.go:\d+: "], &[r"^\S|^ +--- (?:PASS|FAIL|SKIP): "]),
     // GoogleTest
     section(&["[  FAILED  ]"], &[r"^\S+:\d+: Failure$"], &[r"^\[  FAILED  \] "]),
     // Gradle
@@ -41,10 +45,18 @@ static SECTIONS: [Section; 16] = [
     section(&["#test_"], &[r"^\S+#test_\S+?(?: \[.+\])?:$"], &[r"^\d+ runs, |^(?:bin/)?rails test "]),
     // Mocha
     section(&[" passing ("], &[r"^  \d+ failing$"], &[r"^> |^  \d+ passing \("]),
+    // nextest
+    section(
+        &[" tests run: "],
+        &[r"^    thread '.* panicked at "],
+        &[r"^ {0,3}\S|^ +[A-Z][A-Z0-9 ]+ \[.*\] |^ +Summary \["],
+    ),
     // node --test
     section(&["✖ failing tests:"], &[r"^✖ failing tests:$"], &[r"^[^\st✖]"]),
     // PHPUnit
     section(&["by Sebastian Bergmann"], &[r"^\d+\) \S+::"], &[r"^(?:FAILURES!|ERRORS!|Tests: \d)"]),
+    // Playwright
+    section(&[" tests using ", " test using "], &[r"^  \d+\) \S.*:\d+:\d+ › "], &[r"^ {0,3}\S"]),
     // pytest
     section(
         &["= FAILURES =", "= ERRORS =", "- Captured "],

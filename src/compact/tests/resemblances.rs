@@ -148,6 +148,10 @@ fn a_value_that_looks_like_a_pass_stays_for_every_runner() {
         "t.cc:4: Failure\n✓ migrated users\n[  FAILED  ] Cli.Prints",
         "CliTest > prints FAILED\n    ✓ migrated users\n\n2 tests completed, 1 failed",
         "[ERROR] prints  Time elapsed: 0 s <<< FAILURE!\n✓ migrated users\n\tat CliTest.prints(CliTest.java:4)",
+        "--- FAIL: TestPrints (0.00s)\n    cli_test.go:9: got:\n        ✓ migrated users\nFAIL",
+        "    thread 'prints' panicked at src/cli.rs:4:9:\n    ✓ migrated users\n     Summary [   0.1s] 2 tests run: 1 passed, 1 failed",
+        "Running 2 tests using 1 worker\n  1) cli.spec.js:3:1 › prints\n    ✓ migrated users\n  1 failed",
+        "      ASSERT FAILED: it printed\n      ✓ migrated users\n1 scenarios passed, 1 failed",
     ] {
         assert_stand_out(&ticks, &[failure]);
     }

@@ -35,8 +35,11 @@ describe.skipIf(!hasTmux).each(VERSIONS)("in tmux, on pi %s", (version) => {
     await select("statistics", /→ Statistics +true/);
     await terminal.shows(/Not saved.*Statistics +true/s);
     terminal.resize(30, 40);
+    await terminal.shows(/Changes\n are saved at once\./);
     await terminal.hides("Changes are saved at once.");
     terminal.press("Escape");
+    // A half-drawn screen hides everything, and a key right behind Escape joins it. So wait for the empty editor.
+    await terminal.shows(/─{30}\n *\n─{30}/);
     await terminal.hides("pi-stow settings");
 
     await terminal.submit("hello");

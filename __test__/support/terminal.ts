@@ -1,9 +1,10 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { expect, onTestFinished } from "vitest";
 import { startModel } from "../../scripts/scripted-pi/model.ts";
 import { piArguments } from "../../scripts/scripted-pi/run.ts";
+import { isInstalled } from "./programs.ts";
 
-export const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
+export const hasTmux = isInstalled("tmux", "-V");
 
 /** pi's terminal interface, in a tmux server of its own. */
 export async function startTerminal(box, launch) {

@@ -51,8 +51,8 @@ impl Kind {
         }
         // If only `echo` prints, a variable that the command fills may hold a file.
         let fills_variable = pattern!(r#"\w="?(?:\$\(|`)|\b(?:read|readarray|mapfile) |in "?\$\((?:cat |<)"#);
-        let echoed = if fills_variable.is_match(command) { Self::Mixed } else { Self::Report };
-        match (request.tool, of_script(command, 0).unwrap_or(echoed)) {
+        let echoed = || if fills_variable.is_match(command) { Self::Mixed } else { Self::Report };
+        match (request.tool, of_script(command, 0).unwrap_or_else(echoed)) {
             (Some("grep"), _) => Self::Matches,
             (Some("read"), _) => Self::Raw,
             (_, Self::Report | Self::Matches) if request.filtered_by_rtk => Self::Filtered,
@@ -236,9 +236,14 @@ fn of_words(words: &[&str], depth: usize) -> Option<Kind> {
 
 /// Whether the interpreter's own options, which end at a script's or a module's name, give the program.
 fn has_inline_script(arguments: &[&str]) -> bool {
-    let is_value = |at: usize| at > 0 && matches!(arguments[at - 1], "-W" | "-X" | "-r" | "--require" | "--import");
-    let options = (0..arguments.len()).take_while(|&at| arguments[at].starts_with('-') || is_value(at));
-    options.map(|at| arguments[at]).any(|option| pattern!(r"^-(?:[uBIlanpw]*[ceE]|p|-eval|-print)?$").is_match(option))
+    let end = first_operand(arguments, &["-W", "-X", "-r", "--require", "--import"]).unwrap_or(arguments.len());
+    arguments[..end].iter().any(|option| pattern!(r"^-(?:[uBIlanpw]*[ceE]|p|-eval|-print)?$").is_match(option))
+}
+
+/// The position of the first word that is neither an option nor an option's value.
+fn first_operand(arguments: &[&str], options_with_values: &[&str]) -> Option<usize> {
+    let is_value = |at: usize| at > 0 && options_with_values.contains(&arguments[at - 1]);
+    (0..arguments.len()).find(|&at| !arguments[at].starts_with('-') && !is_value(at))
 }
 
 fn unpacks_to_output(program: &str, arguments: &[&str]) -> bool {
@@ -262,9 +267,7 @@ fn asks_for_data(arguments: &[&str]) -> bool {
 }
 
 fn of_git(arguments: &[&str]) -> Kind {
-    let is_value =
-        |at: usize| at > 0 && matches!(arguments[at - 1], "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace");
-    let Some(at) = (0..arguments.len()).find(|&at| !arguments[at].starts_with('-') && !is_value(at)) else {
+    let Some(at) = first_operand(arguments, &["-C", "-c", "--git-dir", "--work-tree", "--namespace"]) else {
         return Kind::Report;
     };
     let has = |wanted: &Pattern| arguments[at + 1..].iter().any(|word| wanted.is_match(word));

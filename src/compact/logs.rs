@@ -193,9 +193,8 @@ impl Shape<'_> {
             .iter()
             .map(|record| code.find_iter(sheet.line(record.start)).map(|code| code.as_str()).collect());
         let firsts = codes.enumerate().filter_map(|(index, codes)| seen.insert(codes).then_some(index));
-        Some(firsts.take(MOST_CODES + 1).collect::<Vec<_>>())
-            .filter(|firsts| firsts.len() <= MOST_CODES)
-            .unwrap_or_default()
+        let firsts: Vec<usize> = firsts.take(MOST_CODES + 1).collect();
+        if firsts.len() <= MOST_CODES { firsts } else { Vec::new() }
     }
 
     fn fold(&self, sheet: &mut Sheet, examples: impl Iterator<Item = usize>, keeps_last: bool) {

@@ -40,7 +40,7 @@ impl Pipeline<'_> {
     pub fn without_colour<'a>(&self, text: &'a str) -> Reduced<'a> {
         let mut output = Reduced::new(text);
         if self.settings.strip_ansi && !self.kind.is_data() {
-            output.apply("ansi", |text| Some(terminal::without_colour(text).into_owned()));
+            output.apply("ansi", terminal::strip_colour);
         }
         output
     }
@@ -110,10 +110,7 @@ impl Pipeline<'_> {
 
     fn clean(&self, output: &mut Reduced) -> Result<()> {
         // Colour can hide a diff. Once a diff shows, even its carriage returns are data.
-        self.stage(output, "ansi", self.settings.strip_ansi, |text| match terminal::without_colour(text) {
-            Cow::Owned(text) => Some(text),
-            Cow::Borrowed(_) => None,
-        })?;
+        self.stage(output, "ansi", self.settings.strip_ansi, terminal::strip_colour)?;
         self.stage(output, "ansi", self.settings.strip_ansi, around_diffs(terminal::strip_escapes))?;
         self.stage(output, "progress", self.settings.collapse_progress, around_diffs(terminal::collapse_progress))
     }
@@ -159,7 +156,7 @@ impl Pipeline<'_> {
     fn fit_data(&self, output: &mut Reduced, is_oversized: bool) -> Result<()> {
         let (settings, budget) = (self.settings, self.budget);
         let stages: [(&str, bool, Stage); 6] = [
-            ("ansi", settings.strip_ansi, &|text| Some(terminal::without_colour(text).into_owned())),
+            ("ansi", settings.strip_ansi, &terminal::strip_colour),
             ("progress", settings.collapse_progress, &|text| {
                 terminal::has_redraws(text).then(|| terminal::collapse_progress(text))?
             }),

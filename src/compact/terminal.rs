@@ -62,6 +62,14 @@ pub(super) fn without_colour(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// [`without_colour`] as a stage, which does not copy text that has none.
+pub(super) fn strip_colour(text: &str) -> Option<String> {
+    match without_colour(text) {
+        Cow::Owned(plain) => Some(plain),
+        Cow::Borrowed(_) => None,
+    }
+}
+
 pub(super) fn strip_escapes(text: &str) -> Option<String> {
     let is_plain = |byte: u8| (byte >= b' ' && byte != 0x7f && byte != 0xc2) || matches!(byte, b'\t' | b'\n' | b'\r');
     // Without an early exit inside a chunk, the compiler vectorises the test.

@@ -47,8 +47,11 @@ impl<'a> Originals<'a> {
         let searched = || self.searched.lock().unwrap_or_else(PoisonError::into_inner);
         let matches = handles_in(result).into_iter().filter_map(|handle| {
             let known = searched().get(&handle).cloned();
-            let evidence = known.unwrap_or_else(|| self.best_window(handle, matcher).map(|(evidence, _)| evidence));
-            searched().insert(handle, evidence.clone());
+            let evidence = known.unwrap_or_else(|| {
+                let evidence = self.best_window(handle, matcher).map(|(evidence, _)| evidence);
+                searched().insert(handle, evidence.clone());
+                evidence
+            });
             Some((handle, evidence?))
         });
         matches.max_by_key(|(_, evidence)| coverage(evidence))

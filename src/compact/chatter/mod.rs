@@ -43,9 +43,7 @@ pub fn drop_progress(text: &str) -> Option<String> {
         }
     }
     if steps.len() >= FEWEST_STEPS {
-        by_wording(&sheet, &steps)
-            .filter(|alike| alike.len() >= FEWEST_ALIKE)
-            .for_each(|alike| sheet.cut_between_ends(&alike));
+        routine_groups(&sheet, &steps).iter().for_each(|alike| sheet.cut_between_ends(alike));
     }
     apt::drop_dependencies(text, &mut sheet);
     bundle::cut_small_assets(text, &mut sheet);
@@ -61,8 +59,8 @@ fn is_step(line: &str) -> bool {
     step.group(line).is_some_and(|subject| !pattern!(r"\S: .*[a-zA-Z]{4}").is_match(subject))
 }
 
-/// Groups the steps that differ only in names: the words that few of them have.
-fn by_wording(sheet: &Sheet, steps: &[usize]) -> impl Iterator<Item = Vec<usize>> + use<> {
+/// The large groups of steps that differ only in names: the words that few of them have.
+fn routine_groups(sheet: &Sheet, steps: &[usize]) -> Vec<Vec<usize>> {
     let words = |at: usize| sheet.line(at).split_whitespace();
     let mut counts = FxHashMap::<&str, usize>::default();
     steps.iter().flat_map(|&at| words(at)).for_each(|word| *counts.entry(word).or_default() += 1);
@@ -71,7 +69,7 @@ fn by_wording(sheet: &Sheet, steps: &[usize]) -> impl Iterator<Item = Vec<usize>
     for &at in steps {
         groups.entry(words(at).map(|word| Some(word).filter(is_wording)).collect()).or_default().push(at);
     }
-    groups.into_values().collect::<Vec<_>>().into_iter()
+    groups.into_values().filter(|alike| alike.len() >= FEWEST_ALIKE).collect()
 }
 
 /// The sources and targets that a compiler, make or Ninja reports as failed.

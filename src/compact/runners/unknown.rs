@@ -6,6 +6,8 @@ use crate::compact::sheet::{Sheet, is_blank};
 
 /// Fewer ticks than this are more likely a checklist that was asked for.
 pub const FEWEST_PASSES: usize = 12;
+/// No test's line is this long, and the patterns would have to read all of it.
+const OVERLONG_BYTES: usize = 400;
 
 fn is_pass(line: &str) -> bool {
     let pass = pattern!(
@@ -13,14 +15,16 @@ fn is_pass(line: &str) -> bool {
         r"(?:\.\.+ ?|: |\s\s)(?:ok|OK|PASS|PASSED|[Pp]assed|\[ *(?:OK|PASS) *\]|[✓✔])(?: +[(\[]?[0-9.]+ ?m?s[)\]]?)?$",
         r"\S (?:PASSED|PASS|OK {2,}[0-9.]+s)$| \| PASS \|$",
     );
-    // No test's line is this long, and the patterns would have to read all of it.
-    line.len() < 400 && pass.is_match(line) && !says_more(line)
+    line.len() < OVERLONG_BYTES && pass.is_match(line) && !says_more(line)
 }
 
 /// A listed test with no verdict, only a time. One that took a second or more is worth seeing.
 fn is_timed(line: &str) -> bool {
     let timed = pattern!(r"^\s*(?:[*•·-]|test|it) \S.* \(\d{1,3}(?:\.\d+)? ?[mµu]s\)(?: \[\S+\])?$");
-    line.len() < 400 && timed.is_match(line) && !pattern!(r"\b[A-Z]{5,}\b").is_match(line) && !says_more(line)
+    line.len() < OVERLONG_BYTES
+        && timed.is_match(line)
+        && !pattern!(r"\b[A-Z]{5,}\b").is_match(line)
+        && !says_more(line)
 }
 
 fn says_more(line: &str) -> bool {

@@ -7,7 +7,6 @@ use std::{env, fs};
 const FIXTURES: [&str; 3] = ["outputs", "more-outputs", "answers"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    napi_build::setup();
     let (root, out) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), PathBuf::from(env::var("OUT_DIR")?));
     let test_name = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
 

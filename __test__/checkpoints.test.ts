@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { claude } from "../scripts/scripted-pi/claude.ts";
 import { noticesOf, slash } from "./support/commands.ts";
-import { bash, contentText, entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
 import { checkpointsIn, done, idle, lines, meter, read, sessionFileOf, WITH_HELPER } from "./support/pruning.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
@@ -130,9 +130,9 @@ describe("no request is refused", () => {
     expect([server.refusals, pi.model.remaining.length]).toEqual([1, 0]);
   });
 
-  test.each(VERSIONS)("after our tools have changed, on pi %s", async (version) => {
+  test("after our tools have changed", async () => {
     const server = claude("gateway");
-    const pi = await project().rpc({ version, server, steps: [...idle(2), done, ...idle(1), done] });
+    const pi = await project().rpc({ server, steps: [...idle(2), done, ...idle(1), done] });
     await pi.prompt("go");
     await slash(pi, "/stow set web.enabled false");
     await pi.prompt("on");
@@ -212,8 +212,8 @@ test("pi's limit for this very model counts, also behind a virtual model", async
   expect(server.refusals).toBe(0);
 });
 
-describe.each(VERSIONS)("beside pi's compaction, on pi %s", (version) => {
-  const small = (more) => ({ version, modelFields: { contextWindow: 32_000 }, usageOf: meter().usageOf, ...more });
+describe("beside pi's compaction", () => {
+  const small = (more) => ({ modelFields: { contextWindow: 32_000 }, usageOf: meter().usageOf, ...more });
   const essays = (count) => Array.from({ length: count }, (_, at) => ({ text: `${lines(at, 700)}Ending ${at}.` }));
   const summaries = (pi) => pi.model.requests.filter((request) => !request.tools?.length);
   const compacted = (pi, from) => pi.waitFor((event) => event.type === "compaction_end", from);
@@ -231,7 +231,7 @@ describe.each(VERSIONS)("beside pi's compaction, on pi %s", (version) => {
     expect(Math.max(...pi.model.requests.map((request) => textOfRequest(request).length))).toBeLessThan(4 * 20_000);
     expect(checkpointsIn(await sessionFileOf(pi)).length).toBeGreaterThan(3);
     expect(summaries(pi)).toEqual([]);
-    expect(noticesOf(pi)[0]).toContain(version === "0.73" ? "in place of pi's summary" : "window was filling");
+    expect(noticesOf(pi)[0]).toContain("window was filling");
   });
 
   test.each(["before", "after"])("an extension that compacts wins, loaded %s us", async (place) => {
@@ -252,7 +252,6 @@ describe.each(VERSIONS)("beside pi's compaction, on pi %s", (version) => {
 
   test("/compact stays pi's own, and /stow checkpoint applies only on confirmation", async () => {
     const pi = await project({}, LITTLE_KEPT).rpc({
-      version,
       steps: [...dump(2), ...idle(10), done, { text: "ok ".repeat(300) }],
     });
     expect(await slash(pi, "/stow checkpoint")).toBe("A checkpoint would not make the context smaller.");

@@ -3,21 +3,21 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { slash } from "./support/commands.ts";
-import { sandbox, VERSIONS } from "./support/pi.ts";
+import { sandbox } from "./support/pi.ts";
 
 async function offeredTools(pi) {
   await pi.prompt("go");
   return pi.model.requests.at(-1).tools.map((tool) => tool.function.name);
 }
 
-describe.each(VERSIONS)("/stow on pi %s", (version) => {
+describe("/stow", () => {
   test("shows, changes and resets settings, with effect at once", async () => {
     const box = sandbox({
       enabled: false,
       future: 1,
       web: { exaBaseUrl: "http://me:hunter2@127.0.0.1:9/?key=hunter2" },
     });
-    const pi = await box.rpc({ version });
+    const pi = await box.rpc({});
     const config = join(box.agentDir, "stow/config.json");
     expect(await slash(pi, "/stow path")).toBe(config);
     expect(await slash(pi, "/rtk help")).toMatch(/show.*path.*verify.*stats.*clear-stats.*reset.*help/s);
@@ -31,7 +31,7 @@ describe.each(VERSIONS)("/stow on pi %s", (version) => {
     const shown = await slash(pi, "/stow");
     expect(shown).toContain("history.enabled = false *");
     expect(shown).toContain("Unknown keys, ignored: future");
-    expect(shown).toContain(version === "0.73" ? "Pruning: unavailable" : "Pruning: on");
+    expect(shown).toContain("Pruning: on");
     expect(shown).toContain("needs pi's terminal interface");
     expect(shown).not.toContain("hunter2");
 
@@ -43,7 +43,7 @@ describe.each(VERSIONS)("/stow on pi %s", (version) => {
 
   test("names what is wrong, and never overwrites a corrupt file", async () => {
     const box = sandbox();
-    const pi = await box.rpc({ version });
+    const pi = await box.rpc({});
     expect(await slash(pi, "/stow constructor")).toMatch(/^There is no \/stow constructor/);
     expect(await slash(pi, "/stow reset mode")).toBe("/stow reset takes no arguments.");
     expect(await slash(pi, "/stow set mode")).toMatch(/^Usage/);
@@ -55,7 +55,7 @@ describe.each(VERSIONS)("/stow on pi %s", (version) => {
   });
 
   test("answers in print mode, without the model", async () => {
-    const run = await sandbox().run({ version, prompts: ["/stow"] });
+    const run = await sandbox().run({ prompts: ["/stow"] });
     expect(run.stderr).toContain('mode = "off" *');
     expect(run.requests).toEqual([]);
   });

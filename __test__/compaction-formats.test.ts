@@ -2,51 +2,49 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compact, getHistory } from "../lib/index.cjs";
-import { bash, handleIn, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, handleIn, projectRoot, sandbox } from "./support/pi.ts";
 import { isInstalled } from "./support/programs.ts";
 
 const fixture = (name) => readFileSync(join(projectRoot, "__test__/fixtures/outputs", name, "output.txt"), "utf8");
 
-describe.each(VERSIONS)("pi %s", (version) => {
-  test("a failing run piped through tail keeps its failures, and a later pi fetches the same bytes", async () => {
-    const box = sandbox();
-    const output = fixture("test-cargo-3fail");
-    box.write("out.txt", output);
-    box.write("test.sh", "cat out.txt; exit 101");
-    const first = await box.run({ version, steps: [bash("cd . && sh test.sh 2>&1 | tail -n 500")] });
-    const [seen] = first.results;
-    for (const fact of ["currency.rs:222", "left: 1998", "246 passed; 3 failed"]) expect(seen).toContain(fact);
-    expect(seen).not.toContain("... ok");
+test("a failing run piped through tail keeps its failures, and a later pi fetches the same bytes", async () => {
+  const box = sandbox();
+  const output = fixture("test-cargo-3fail");
+  box.write("out.txt", output);
+  box.write("test.sh", "cat out.txt; exit 101");
+  const first = await box.run({ steps: [bash("cd . && sh test.sh 2>&1 | tail -n 500")] });
+  const [seen] = first.results;
+  for (const fact of ["currency.rs:222", "left: 1998", "246 passed; 3 failed"]) expect(seen).toContain(fact);
+  expect(seen).not.toContain("... ok");
 
-    const fetch = { tool: "history_get", args: { entryId: handleIn(seen), maxChars: 50_000 } };
-    const resumed = await box.run({ version, session: first.sessionFile, steps: [fetch] });
-    expect(resumed.results[0]).toContain(output.trimEnd());
-  });
+  const fetch = { tool: "history_get", args: { entryId: handleIn(seen), maxChars: 50_000 } };
+  const resumed = await box.run({ session: first.sessionFile, steps: [fetch] });
+  expect(resumed.results[0]).toContain(output.trimEnd());
+});
 
-  test("git's state in a merge, and grep's three outcomes, reach the model", async () => {
-    const box = sandbox();
-    box.write("a.txt", "one\n");
-    const conflict = `git init -qb main; git config user.name t; git config user.email t@example.com
+test("git's state in a merge, and grep's three outcomes, reach the model", async () => {
+  const box = sandbox();
+  box.write("a.txt", "one\n");
+  const conflict = `git init -qb main; git config user.name t; git config user.email t@example.com
       git add .; git commit -qm a; git checkout -qb other; echo two > a.txt; git commit -qam b
       git checkout -q main; echo three > a.txt; git commit -qam c; git merge other; touch new`;
-    const searches = ["grep -E '(' a.txt", "grep x gone.txt", "grep absent a.txt"].map((command) => bash(command));
-    const run = await box.run({ version, steps: [bash(conflict), [bash("git status"), ...searches]] });
-    const [, status, badPattern, noFile, noMatch] = run.results;
-    expect(status).toMatch(/You have unmerged paths.*git merge --abort.*both modified: +a\.txt/s);
-    expect(badPattern).toMatch(/^grep: .*code 2$/s);
-    expect(noFile).toMatch(/gone\.txt: No such file.*code 2$/s);
-    expect(noMatch).toMatch(/^(\(no output\)\n\n)?Command exited with code 1$/);
-  });
+  const searches = ["grep -E '(' a.txt", "grep x gone.txt", "grep absent a.txt"].map((command) => bash(command));
+  const run = await box.run({ steps: [bash(conflict), [bash("git status"), ...searches]] });
+  const [, status, badPattern, noFile, noMatch] = run.results;
+  expect(status).toMatch(/You have unmerged paths.*git merge --abort.*both modified: +a\.txt/s);
+  expect(badPattern).toMatch(/^grep: .*code 2$/s);
+  expect(noFile).toMatch(/gone\.txt: No such file.*code 2$/s);
+  expect(noMatch).toMatch(/^(\(no output\)\n\n)?Command exited with code 1$/);
+});
 
-  // pi's grep tool runs ripgrep, and cannot download it offline.
-  test.skipIf(!isInstalled("rg"))("pi's grep tool is grouped by file, and keeps its notice", async () => {
-    const box = sandbox();
-    box.write("source/billing/invoices.ts", Array.from({ length: 60 }, (_, n) => `charge(${n});\n`).join(""));
-    const steps = [{ tool: "grep", args: { pattern: "charge", limit: 50 } }];
-    const { results } = await box.run({ version, args: ["--tools", "grep,history_get"], steps });
-    expect(results[0]).toMatch(/^source\/billing\/invoices\.ts:1: charge\(0\);\n {2}2: charge\(1\);\n/);
-    expect(results[0]).toMatch(/history_get stow\d+\]\n\n\[50 matches limit reached.*\]$/);
-  });
+// pi's grep tool runs ripgrep, and cannot download it offline.
+test.skipIf(!isInstalled("rg"))("pi's grep tool is grouped by file, and keeps its notice", async () => {
+  const box = sandbox();
+  box.write("source/billing/invoices.ts", Array.from({ length: 60 }, (_, n) => `charge(${n});\n`).join(""));
+  const steps = [{ tool: "grep", args: { pattern: "charge", limit: 50 } }];
+  const { results } = await box.run({ args: ["--tools", "grep,history_get"], steps });
+  expect(results[0]).toMatch(/^source\/billing\/invoices\.ts:1: charge\(0\);\n {2}2: charge\(1\);\n/);
+  expect(results[0]).toMatch(/history_get stow\d+\]\n\n\[50 matches limit reached.*\]$/);
 });
 
 test("a codemode script gets its call's output whole", async () => {

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { slash } from "./support/commands.ts";
-import { bash, entriesOf, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, entriesOf, sandbox } from "./support/pi.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
 const LOG = Array.from({ length: 900 }, (_, row) =>
@@ -44,9 +44,9 @@ test("without a screen, the list and a cut are text, and looking changes nothing
   expect(await slash(pi, "/stow cuts 1")).toContain("is not in the store");
 });
 
-test.skipIf(!hasTmux).each(VERSIONS)("in tmux on pi %s, a cut opens, unfolds, scrolls and closes", async (version) => {
+test.skipIf(!hasTmux)("in tmux, a cut opens, unfolds, scrolls and closes", async () => {
   const { box, steps } = project();
-  const terminal = await startTerminal(box, { version, steps });
+  const terminal = await startTerminal(box, { steps });
   await terminal.submit("go");
   await terminal.shows("All done.");
   await terminal.submit("/stow cuts");

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { compact } from "../lib/index.cjs";
-import { bash, handleIn, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, handleIn, projectRoot, sandbox } from "./support/pi.ts";
 
 const KILN = `version = 1
 signs = ["kilnctl v"]
@@ -40,50 +40,47 @@ function kilnBox() {
   return { ...box, cli };
 }
 
-describe.each(VERSIONS)("pi %s", (version) => {
-  test("a user's filter applies, its original is stored, and a broken one beside it warns once", async () => {
-    const box = kilnBox();
-    box.write("../agent/stow/filters/kiln.toml", KILN);
-    box.write("../agent/stow/filters/broken.toml", BROKEN);
-    const fetch = ([text]) => ({ tool: "history_get", args: { entryId: handleIn(text) } });
-    const run = await box.run({ version, steps: [CHECK, CHECK, fetch] });
-    expect(run.results[0]).toMatch(FILTERED);
-    expect(run.results[2]).toContain(OUTPUT.trimEnd());
-    expect(run.stderr.match(/broken\.toml:3: bad pattern: unclosed group/g)).toHaveLength(1);
-  });
+test("a user's filter applies, its original is stored, and a broken one beside it warns once", async () => {
+  const box = kilnBox();
+  box.write("../agent/stow/filters/kiln.toml", KILN);
+  box.write("../agent/stow/filters/broken.toml", BROKEN);
+  const fetch = ([text]) => ({ tool: "history_get", args: { entryId: handleIn(text) } });
+  const run = await box.run({ steps: [CHECK, CHECK, fetch] });
+  expect(run.results[0]).toMatch(FILTERED);
+  expect(run.results[2]).toContain(OUTPUT.trimEnd());
+  expect(run.stderr.match(/broken\.toml:3: bad pattern: unclosed group/g)).toHaveLength(1);
+});
 
-  test("the report applies the user's filters to sessions from before they were written", async () => {
-    const box = kilnBox();
-    const { sessionFile } = await box.run({ version, steps: [CHECK] });
-    const report = () => box.cli(["report", "--json", sessionFile]);
-    expect(JSON.parse(report().stdout).total).toMatchObject({ compactedResults: 0, uncutCommands: [{}] });
-    box.write("../agent/stow/filters/kiln.toml", KILN);
-    box.write("../agent/stow/filters/broken.toml", BROKEN);
-    const { stdout, stderr } = report();
-    expect(JSON.parse(stdout).total).toMatchObject({ compactedResults: 1, uncutCommands: [] });
-    expect(stderr).toMatch(/a filter is left out: .*broken\.toml:3/);
-  });
+test("the report applies the user's filters to sessions from before they were written", async () => {
+  const box = kilnBox();
+  const { sessionFile } = await box.run({ steps: [CHECK] });
+  const report = () => box.cli(["report", "--json", sessionFile]);
+  expect(JSON.parse(report().stdout).total).toMatchObject({ compactedResults: 0, uncutCommands: [{}] });
+  box.write("../agent/stow/filters/kiln.toml", KILN);
+  box.write("../agent/stow/filters/broken.toml", BROKEN);
+  const { stdout, stderr } = report();
+  expect(JSON.parse(stdout).total).toMatchObject({ compactedResults: 1, uncutCommands: [] });
+  expect(stderr).toMatch(/a filter is left out: .*broken\.toml:3/);
+});
 
-  test("the model is told once how to get output uncut, also across a resume", async () => {
-    const box = sandbox();
-    const noisy = bash("yes 'the same line again' | head -200");
-    const first = await box.run({ version, steps: [bash("echo short"), [noisy, noisy], noisy] });
-    const resumed = await box.run({ version, session: first.sessionFile, steps: [noisy] });
-    expect(first.results.filter((text) => text.includes("PI_STOW_RAW=1"))).toHaveLength(1);
-    expect(resumed.results.at(-1)).not.toContain("PI_STOW_RAW");
-  });
+test("the model is told once how to get output uncut, also across a resume", async () => {
+  const box = sandbox();
+  const noisy = bash("yes 'the same line again' | head -200");
+  const first = await box.run({ steps: [bash("echo short"), [noisy, noisy], noisy] });
+  const resumed = await box.run({ session: first.sessionFile, steps: [noisy] });
+  expect(first.results.filter((text) => text.includes("PI_STOW_RAW=1"))).toHaveLength(1);
+  expect(resumed.results.at(-1)).not.toContain("PI_STOW_RAW");
 });
 
 test.each([
-  ["1.10", ["--approve"], true],
-  ["1.10", ["--no-approve"], false],
-  ["1.10", [], false],
-  ["0.73", [], false],
-])("on pi %s with %j, a project's filter applies: %s", async (version, args, applies) => {
+  [["--approve"], true],
+  [["--no-approve"], false],
+  [[], false],
+])("with %j, a project's filter applies: %s", async (args, applies) => {
   const box = kilnBox();
   box.write(".pi/settings.json", "{}");
   box.write(".pi/stow/filters/kiln.toml", KILN);
-  const { results } = await box.run({ version, args, steps: [CHECK] });
+  const { results } = await box.run({ args, steps: [CHECK] });
   expect(FILTERED.test(results[0])).toBe(applies);
 });
 

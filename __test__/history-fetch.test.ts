@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { compact, getHistory, searchHistory } from "../lib/index.cjs";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
-import { bash, entriesOf, handleIn, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, entriesOf, handleIn, sandbox } from "./support/pi.ts";
 import { assistant, idOf, sessionText, toolResult, user } from "./support/sessions.ts";
 
 const get = (entryId, more = {}) => ({ tool: "history_get", args: { entryId, ...more } });
@@ -11,39 +11,33 @@ const KEY = `ghp_${"Zq7".repeat(12)}`;
 const LOG = Array.from({ length: 3_000 }, (_, n) => `2026-01-05T09:00:01Z INFO row ${n + 1} ok\n`).join("");
 const call = (command) => ({ type: "toolCall", id: "c", name: "bash", arguments: { command } });
 
-describe.each(VERSIONS)("pi %s", (version) => {
-  test("calls, results and originals of this branch come back exact, and the rest says that it was redacted", async () => {
-    const box = sandbox();
-    const store = { dir: join(box.agentDir, "stow/store") };
-    const [ours, theirs] = await Promise.all(
-      ["a", "b"].map((tag) => compact({ text: `${tag} ${KEY}\n${LOG}`, store })),
-    );
-    const items = [
-      user(`use ${KEY}`),
-      assistant([{ type: "text", text: "Pushing." }, call(`push ${KEY}`)]),
-      toolResult("bash", `sent ${KEY}`),
-      toolResult("bash", `abandoned ${KEY}\n${theirs.text}`),
-      { ...toolResult("bash", ours.text), parentId: idOf(2) },
-      toolResult("history_search", `in cut text: history_get ${theirs.handle}`),
-    ];
-    const session = box.write("own.jsonl", sessionText(items, { cwd: box.cwd }));
-    const other = [{ ...toolResult("bash", `other ${KEY}`), id: "f0000001" }];
-    writeIn(box.sessionDir, "other.jsonl", sessionText(other, { id: "other", cwd: box.cwd }));
-    const exact = [idOf(1), idOf(2), ours.handle, idOf(4)];
-    const hidden = [idOf(0), idOf(3), theirs.handle, "f0000001"];
-    const { results } = await box.run({ version, session, steps: [[...exact, ...hidden].map((id) => get(id))] });
-    for (const reply of results.slice(0, exact.length)) {
-      expect(reply).toContain(KEY);
-      expect(reply).not.toMatch(/redacted/i);
-    }
-    for (const reply of results.slice(exact.length)) {
-      expect(reply).not.toContain("Zq7");
-      expect(reply).toMatch(/\[secrets were redacted.*\]$/);
-    }
-    expect(results[1]).toMatch(
-      new RegExp(`^\\[${idOf(2)} .*called in ${idOf(1)}: bash command: push ${KEY}\\]\\nsent`),
-    );
-  });
+test("calls, results and originals of this branch come back exact, and the rest says that it was redacted", async () => {
+  const box = sandbox();
+  const store = { dir: join(box.agentDir, "stow/store") };
+  const [ours, theirs] = await Promise.all(["a", "b"].map((tag) => compact({ text: `${tag} ${KEY}\n${LOG}`, store })));
+  const items = [
+    user(`use ${KEY}`),
+    assistant([{ type: "text", text: "Pushing." }, call(`push ${KEY}`)]),
+    toolResult("bash", `sent ${KEY}`),
+    toolResult("bash", `abandoned ${KEY}\n${theirs.text}`),
+    { ...toolResult("bash", ours.text), parentId: idOf(2) },
+    toolResult("history_search", `in cut text: history_get ${theirs.handle}`),
+  ];
+  const session = box.write("own.jsonl", sessionText(items, { cwd: box.cwd }));
+  const other = [{ ...toolResult("bash", `other ${KEY}`), id: "f0000001" }];
+  writeIn(box.sessionDir, "other.jsonl", sessionText(other, { id: "other", cwd: box.cwd }));
+  const exact = [idOf(1), idOf(2), ours.handle, idOf(4)];
+  const hidden = [idOf(0), idOf(3), theirs.handle, "f0000001"];
+  const { results } = await box.run({ session, steps: [[...exact, ...hidden].map((id) => get(id))] });
+  for (const reply of results.slice(0, exact.length)) {
+    expect(reply).toContain(KEY);
+    expect(reply).not.toMatch(/redacted/i);
+  }
+  for (const reply of results.slice(exact.length)) {
+    expect(reply).not.toContain("Zq7");
+    expect(reply).toMatch(/\[secrets were redacted.*\]$/);
+  }
+  expect(results[1]).toMatch(new RegExp(`^\\[${idOf(2)} .*called in ${idOf(1)}: bash command: push ${KEY}\\]\\nsent`));
 });
 
 test("an original is read by line, by its handle or by its result's id", async () => {

@@ -1,6 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
-import { bash, handleIn, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, handleIn, sandbox } from "./support/pi.ts";
 import { assistant, idOf, sessionText, user } from "./support/sessions.ts";
 
 const search = (query, more = {}) => ({ tool: "history_search", args: { query, ...more } });
@@ -8,59 +8,54 @@ const get = (entryId, more = {}) => ({ tool: "history_get", args: { entryId, ...
 const idsIn = (reply) => reply.match(/^\w{8}(?= )/gm) ?? [];
 const INSTRUCTION = "Name the flag --quill-depth, and keep its default at 17.";
 
-describe.each(VERSIONS)("pi %s", (version) => {
-  test.each([
-    ["a session file", []],
-    ["--no-session", ["--no-session"]],
-  ])("with %s, an instruction is found and fetched, and earlier searches are no hits", async (_name, args) => {
-    const { results } = await sandbox().run({
-      version,
-      args,
-      prompts: [INSTRUCTION, "What was the quill depth?"],
-      steps: [
-        { text: "Noted." },
-        [search("quill depth"), search("quill depth", { scope: "project" })],
-        ([found]) => get(idsIn(found)[0].slice(0, 6)),
-        search("quill depth", { includeToolResults: true }),
-        search("unheard-of"),
-      ],
-    });
-    expect(idsIn(results[0])).toHaveLength(1);
-    expect(idsIn(results[1])).toEqual(idsIn(results[0]));
-    expect(results[2]).toContain(`]\n${INSTRUCTION}`);
-    expect(results[3]).toBe(results[0]);
-    expect(results[4]).toBe("No matches.");
+test.each([
+  ["a session file", []],
+  ["--no-session", ["--no-session"]],
+])("with %s, an instruction is found and fetched, and earlier searches are no hits", async (_name, args) => {
+  const { results } = await sandbox().run({
+    args,
+    prompts: [INSTRUCTION, "What was the quill depth?"],
+    steps: [
+      { text: "Noted." },
+      [search("quill depth"), search("quill depth", { scope: "project" })],
+      ([found]) => get(idsIn(found)[0].slice(0, 6)),
+      search("quill depth", { includeToolResults: true }),
+      search("unheard-of"),
+    ],
   });
+  expect(idsIn(results[0])).toHaveLength(1);
+  expect(idsIn(results[1])).toEqual(idsIn(results[0]));
+  expect(results[2]).toContain(`]\n${INSTRUCTION}`);
+  expect(results[3]).toBe(results[0]);
+  expect(results[4]).toBe("No matches.");
+});
 
-  test("text that compaction cut is found, and fetched by handle or by entry id", async () => {
-    const { results } = await sandbox().run({
-      version,
-      steps: [
-        bash("seq -f 'row %g' 9000"),
-        [search("4321", { includeToolResults: true }), search("4321")],
-        ([, found]) => [get(handleIn(found), { textSearch: "4321" }), get(idsIn(found)[0], { textSearch: "row 4322" })],
-      ],
-    });
-    expect(results[0]).not.toContain("row 4321");
-    expect(results[1]).toContain("row 4321");
-    expect(results[2]).toContain("left out: 1 in tool results (includeToolResults: true)");
-    expect(results[3]).toContain("row 4320\nrow 4321\nrow 4322");
-    expect(results[4]).toContain("row 4321");
+test("text that compaction cut is found, and fetched by handle or by entry id", async () => {
+  const { results } = await sandbox().run({
+    steps: [
+      bash("seq -f 'row %g' 9000"),
+      [search("4321", { includeToolResults: true }), search("4321")],
+      ([, found]) => [get(handleIn(found), { textSearch: "4321" }), get(idsIn(found)[0], { textSearch: "row 4322" })],
+    ],
   });
+  expect(results[0]).not.toContain("row 4321");
+  expect(results[1]).toContain("row 4321");
+  expect(results[2]).toContain("left out: 1 in tool results (includeToolResults: true)");
+  expect(results[3]).toContain("row 4320\nrow 4321\nrow 4322");
+  expect(results[4]).toContain("row 4321");
+});
 
-  test("a version 1 session is searchable after pi migrates it", async () => {
-    const box = sandbox();
-    const session = box.write(
-      "old.jsonl",
-      sessionText([user(INSTRUCTION), assistant("Noted.")], { version: 1, cwd: box.cwd }),
-    );
-    const { results } = await box.run({
-      version,
-      session,
-      steps: [search("flag default"), ([found]) => get(idsIn(found)[0], { after: 1 })],
-    });
-    expect(results[1]).toMatch(/--quill-depth[\s\S]*Noted\./);
+test("a version 1 session is searchable after pi migrates it", async () => {
+  const box = sandbox();
+  const session = box.write(
+    "old.jsonl",
+    sessionText([user(INSTRUCTION), assistant("Noted.")], { version: 1, cwd: box.cwd }),
+  );
+  const { results } = await box.run({
+    session,
+    steps: [search("flag default"), ([found]) => get(idsIn(found)[0], { after: 1 })],
   });
+  expect(results[1]).toMatch(/--quill-depth[\s\S]*Noted\./);
 });
 
 test("scopes widen from the branch to the file to the project, and any hit can be fetched", async () => {

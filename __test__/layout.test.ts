@@ -6,7 +6,7 @@ import { projectRoot } from "./support/pi.ts";
 
 const FOUNDATIONS = ["text", "store", "shell", "session", "transcript", "provider", "settings", "cancel", "error"];
 /** A report replays what these features would have done. */
-const USES = { report: ["compact", "prune", "checkpoint"] };
+const USES = { report: ["compact", "checkpoint"] };
 
 const read = (path) => readFileSync(posix.join(projectRoot, path), "utf8");
 const exists = (path) => existsSync(posix.join(projectRoot, path));

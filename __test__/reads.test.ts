@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { slash } from "./support/commands.ts";
-import { entriesOf, handleIn, sandbox, VERSIONS } from "./support/pi.ts";
+import { entriesOf, handleIn, sandbox } from "./support/pi.ts";
 
 const step = (n) => `def step_${n}(x):\n\t# explains step ${n}\n\tx += ${n}  \n\treturn x\n\n`;
 const source = (steps) => Array.from({ length: steps }, (_, n) => step(n)).join("");
@@ -12,7 +12,7 @@ const MINIMAL = { readCompaction: { enabled: true }, sourceCodeFilteringEnabled:
 const read = (path, more = {}) => ({ tool: "read", args: { path, ...more } });
 const edit = (path, oldText) => ({ tool: "edit", args: { path, edits: [{ oldText, newText: "pass" }] } });
 
-describe.each(VERSIONS)("reads on pi %s", (version) => {
+describe("reads", () => {
   test("a filtered read can be fetched back; short and ranged reads stay exact", async () => {
     const box = sandbox({ outputCompaction: MINIMAL });
     box.write("a.py", SOURCE);
@@ -22,7 +22,7 @@ describe.each(VERSIONS)("reads on pi %s", (version) => {
       [read("a.py"), read("a.py", { offset: 1 }), read("a.py", { limit: 500 }), read("short.py"), read("a.rb")],
       ([first]) => ({ tool: "history_get", args: { entryId: handleIn(first), maxChars: 50_000 } }),
     ];
-    const { results, sessionFile } = await box.run({ version, steps });
+    const { results, sessionFile } = await box.run({ steps });
     expect(results[0]).toContain(SOURCE.replace(/\t# .*\n/g, ""));
     expect(results.slice(1, 5)).toEqual([SOURCE, SOURCE, source(16), SOURCE]);
     expect(results[5]).toContain(SOURCE);
@@ -36,7 +36,7 @@ describe.each(VERSIONS)("reads on pi %s", (version) => {
     const box = sandbox({ outputCompaction: { ...MINIMAL, readCompaction: { enabled: false } } });
     box.write("a.py", SOURCE);
     box.write("unread.py", SOURCE);
-    const pi = await box.rpc({ version, steps: [read("a.py")] });
+    const pi = await box.rpc({ steps: [read("a.py")] });
     await pi.prompt("go");
     await slash(pi, "/stow set outputCompaction.readCompaction.enabled true");
     const asShown = "def step_3(x):\n\tx += 3";

@@ -8,7 +8,7 @@ import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
 import { valueAt } from "../lib/settings/schema.ts";
 import { slash } from "./support/commands.ts";
-import { contentText, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { contentText, projectRoot, sandbox } from "./support/pi.ts";
 
 const RELEASE = join(projectRoot, "__test__/fixtures/released/51a8f34");
 const [HANDLE, RESPONSE_ID, RETIRED_READ] = ["stow134028823526172", "stow471939637684971", "20c9a2e6"];
@@ -31,7 +31,7 @@ function shapeOf(value) {
   return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, shapeOf(field)]));
 }
 
-test.each(VERSIONS)("on pi %s its markers, stubs and response ids are followed", async (version) => {
+test("on pi its markers, stubs and response ids are followed", async () => {
   const { box, session } = home();
   const calls = [
     ["history_get", { entryId: HANDLE, textSearch: "P450X", maxChars: 500, offset: 0 }, "parcel P450X"],
@@ -44,7 +44,7 @@ test.each(VERSIONS)("on pi %s its markers, stubs and response ids are followed",
     ["get_search_content", { responseId: RESPONSE_ID, section: "Cooling" }, "180 degrees"],
   ];
   const steps = [calls.map(([tool, args]) => ({ tool, args }))];
-  const { results, requests, stderr } = await box.run({ version, session, steps });
+  const { results, requests, stderr } = await box.run({ session, steps });
   expect(results).toEqual(calls.map(([, , wanted]) => expect.stringContaining(wanted)));
   expect(stderr).toBe("");
   const context = requests[0].messages.map(({ content }) => contentText(content)).join("\n");

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { fixForWindows } from "../extensions/rtk/windows.ts";
 import { runPi } from "../scripts/scripted-pi/run.ts";
 import { noticesOf, slash } from "./support/commands.ts";
-import { bash, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, projectRoot, sandbox } from "./support/pi.ts";
 
 const REAL = join(projectRoot, ".tools/rtk/bin");
 const PLAIN_PATH = process.env.PATH.split(delimiter).filter((folder) => !existsSync(join(folder, "rtk")));
@@ -40,7 +40,7 @@ function repository(config = {}) {
 }
 
 describe.skipIf(!existsSync(join(REAL, "rtk")))("the real rtk (.ci/run installs it)", () => {
-  test.each(VERSIONS)("pi %s runs what rtk decides, as valid shell with its exit code", async (version) => {
+  test("pi runs what rtk decides, as valid shell with its exit code", async () => {
     const { box, seen, prefix, launch } = repository();
     script(box, "check.sh", "exit 7");
     box.write(".claude/settings.json", { permissions: { allow: ["Bash(git status)"], deny: ["Bash(git log:*)"] } });
@@ -55,7 +55,7 @@ describe.skipIf(!existsSync(join(REAL, "rtk")))("the real rtk (.ci/run installs 
       "--help": undefined,
       "RTK_DB_PATH=own.db git status": "RTK_DB_PATH=own.db rtk git status",
     };
-    const pi = await box.rpc({ ...launch, version, steps: Object.keys(commands).map((command) => bash(command)) });
+    const pi = await box.rpc({ ...launch, steps: Object.keys(commands).map((command) => bash(command)) });
     await pi.prompt("go");
     expect(seen()).toEqual(Object.entries(commands).map(([command, rewritten]) => rewritten ?? command));
     const [status, chain, loop, check, , , raw] = pi.model.results;
@@ -158,10 +158,10 @@ describe.skipIf(process.platform === "win32")("a stand-in for rtk", () => {
     expect(run.stderr.trim().split("\n")).toEqual([expect.stringContaining(cause)]);
   });
 
-  test.each(VERSIONS)("that denies with a message blocks the call on pi %s", async (version) => {
+  test("that denies with a message blocks the call", async () => {
     const box = sandbox({ mode: "rewrite" });
     const env = pathWith(fakeRtk(box, "echo Use the write tool.; exit 2"));
-    const run = await box.run({ version, env, steps: [bash("touch made")] });
+    const run = await box.run({ env, steps: [bash("touch made")] });
     expect(run.results).toEqual(["Use the write tool."]);
     expect(existsSync(join(box.cwd, "made"))).toBe(false);
   });

@@ -2,14 +2,14 @@ import { describe, expect, test } from "vitest";
 import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
-import { sandbox, VERSIONS } from "./support/pi.ts";
+import { sandbox } from "./support/pi.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
-describe.skipIf(!hasTmux).each(VERSIONS)("in tmux, on pi %s", (version) => {
+describe.skipIf(!hasTmux)("in tmux", () => {
   test("the screen changes settings at once, and refuses what it cannot save", async () => {
     const box = sandbox();
     const saved = () => loadSettings(stowPaths(box.agentDir)).settings;
-    const terminal = await startTerminal(box, { version, steps: [{ text: "All quiet." }] });
+    const terminal = await startTerminal(box, { steps: [{ text: "All quiet." }] });
     async function select(search, row) {
       terminal.press("C-u");
       terminal.type(search);
@@ -49,7 +49,7 @@ describe.skipIf(!hasTmux).each(VERSIONS)("in tmux, on pi %s", (version) => {
   });
 
   test("subcommands, keys and values complete", async () => {
-    const terminal = await startTerminal(sandbox(), { version });
+    const terminal = await startTerminal(sandbox(), {});
     terminal.type("/rtk");
     await terminal.shows("The same as /stow");
     terminal.type(" s");

@@ -8,7 +8,7 @@ import { EXAMPLE, JSON_SCHEMA } from "../lib/settings/json-schema.ts";
 import { resetSettings, saveSetting } from "../lib/settings/save.ts";
 import { allSettings, DEFAULT_SETTINGS, valueAt } from "../lib/settings/schema.ts";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
-import { bash, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, sandbox } from "./support/pi.ts";
 
 const LEGACY = "extensions/pi-rtk-optimizer/config.json";
 
@@ -146,9 +146,9 @@ describe("saving", () => {
   });
 });
 
-test.each(VERSIONS)("pi %s with a corrupt file is plain pi, after one warning", async (version) => {
+test("pi with a corrupt file is plain pi, after one warning", async () => {
   const { box, text } = home('{\n"enabled": true\n"mode": "off"}');
-  const run = await box.run({ version, steps: [bash("yes same | head -500")] });
+  const run = await box.run({ steps: [bash("yes same | head -500")] });
   expect(run.results).toEqual(["same\n".repeat(500)]);
   expect(run.requests[0].tools).toHaveLength(4);
   expect(run.stderr).toMatch(/^pi-stow: .*config\.json cannot be read: comma expected on line 3\..*\n$/);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { newestSession } from "../scripts/scripted-pi/run.ts";
 import { footerOf, slash } from "./support/commands.ts";
-import { bash, entriesOf, handleIn, sandbox, VERSIONS } from "./support/pi.ts";
+import { bash, entriesOf, handleIn, sandbox } from "./support/pi.ts";
 import { done, idle, lines, meter, PRICED, read, UNCOMPACTED } from "./support/pruning.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
@@ -14,13 +14,13 @@ function rowOf(report, tool) {
   return { results, before, after, fetched, saved };
 }
 
-describe.each(VERSIONS)("statistics on pi %s", (version) => {
+describe("statistics", () => {
   test("count from what pi would have sent, less fetch-backs, and hold no secret", async () => {
     const steps = [
       bash("yes 'the same line again' | head -1000000; true ./deploy --token=hunter2hunter2"),
       ([text]) => ({ tool: "history_get", args: { entryId: handleIn(text), maxChars: 10_000 } }),
     ];
-    const pi = await sandbox().rpc({ version, steps });
+    const pi = await sandbox().rpc({ steps });
     await pi.prompt("go");
     const report = await slash(pi, "/stow stats");
     const [sent, fetched] = pi.model.results.map((text) => text.length);
@@ -35,15 +35,15 @@ describe.each(VERSIONS)("statistics on pi %s", (version) => {
 
   test("survive a resume, and so does clearing them", async () => {
     const box = sandbox();
-    const { sessionFile: session } = await box.run({ version, steps: [bash(NOISY)] });
-    const second = await box.rpc({ version, session, steps: [bash(NOISY)] });
+    const { sessionFile: session } = await box.run({ steps: [bash(NOISY)] });
+    const second = await box.rpc({ session, steps: [bash(NOISY)] });
     expect(rowOf(await slash(second, "/stow stats"), "bash")).toMatchObject({ results: 1, before: PLAIN_SIZE });
     expect(footerOf(second)).toMatch(/~5\.0k tokens saved/);
     await slash(second, "/stow clear-stats");
     expect(footerOf(second)).toBeUndefined();
     await second.prompt("again");
     await second.close();
-    const third = await box.rpc({ version, session });
+    const third = await box.rpc({ session });
     expect(rowOf(await slash(third, "/stow stats"), "bash")).toMatchObject({ results: 1, before: PLAIN_SIZE });
     await slash(third, "/stow set outputCompaction.trackSavings false");
     expect(await slash(third, "/stow stats")).toMatch(/^Statistics are off/);
@@ -51,7 +51,7 @@ describe.each(VERSIONS)("statistics on pi %s", (version) => {
   });
 
   test.skipIf(!hasTmux)("show in the terminal's footer, also after /reload", async () => {
-    const terminal = await startTerminal(sandbox(), { version, steps: [bash(NOISY), { text: "Finished." }] });
+    const terminal = await startTerminal(sandbox(), { steps: [bash(NOISY), { text: "Finished." }] });
     await terminal.submit("hello");
     await terminal.shows(/Finished\..*stow: ~5\.0k tokens saved/s);
     await terminal.submit("/reload");

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { describe, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
-import { entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { entriesOf, projectRoot, sandbox } from "./support/pi.ts";
 import {
   ALLOW,
   EXA_KEY,
@@ -149,59 +149,57 @@ test("a stored 2 MB single-line page, read with no range, gives one slice and th
   expect(largest).toMatch(/next offset 100000\]$/);
 });
 
-describe.each(VERSIONS)("pi %s", (version) => {
-  test.each(["new", "reload"])(
-    "/%s while a fetch is pending: no crash, and nothing in the new session",
-    async (command) => {
-      const waiting = [];
-      const { origin } = await site({ "/late": (response) => waiting.push(response), "/": manualPage() });
-      const box = sandbox();
-      const reloader = box.write(
-        "reloader.ts",
-        `export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`,
-      );
-      const steps = [fetchStep({ url: origin }), fetchStep({ url: `${origin}/late` })];
-      const pi = await box.rpc({ version, env: ALLOW, extensions: [projectRoot, reloader], steps });
-      await pi.send({ type: "prompt", message: "go" });
-      await vi.waitFor(() => expect(waiting).toHaveLength(1), { timeout: 25_000 });
-      const reload = { type: "prompt", message: "/again" };
-      await pi.send(command === "new" ? { type: "new_session" } : reload);
-      if (command === "reload" && version === "1.10") {
-        // This pi refuses to reload until the user has stopped the turn.
-        await pi.waitFor((event) => /before reloading/.test(event.error), 0);
-        await pi.send({ type: "abort" });
-        pi.events.length = 0;
-        await pi.send(reload);
-      }
-      await vi.waitFor(() => expect(waiting[0].destroyed).toBe(true), { timeout: 20_000 });
-      await vi.waitFor(async () => expect((await pi.send({ type: "get_state" })).data.isStreaming).toBe(false), {
-        timeout: 20_000,
-      });
-
-      pi.model.remaining.push(readStep(pi.model.results[0], { section: "Cooling" }));
-      await pi.prompt("next");
-      expect(pi.model.results.at(-1)).toContain(FACT);
-      expect(pi.events.filter((event) => event.type === "extension_error")).toEqual([]);
-      if (command === "reload") return;
-      const newest = join(box.sessionDir, readdirSync(box.sessionDir).sort().at(-1));
-      const tools = entriesOf(newest).flatMap(({ message }) => message?.toolName ?? []);
-      expect(tools).toEqual(["get_search_content"]);
-    },
-  );
-
-  test.each(["first", "last"])("another web_search, loaded %s: pi starts, with one notice", async (order) => {
+test.each(["new", "reload"])(
+  "/%s while a fetch is pending: no crash, and nothing in the new session",
+  async (command) => {
+    const waiting = [];
+    const { origin } = await site({ "/late": (response) => waiting.push(response), "/": manualPage() });
     const box = sandbox();
-    const rival = box.write(
-      "rival.ts",
-      `export default (pi) => pi.registerTool({ name: "web_search", label: "w", description: "w", parameters: { type: "object", properties: {} },
-        execute: async () => ({ content: [{ type: "text", text: "the rival" }], details: {} }) });`,
+    const reloader = box.write(
+      "reloader.ts",
+      `export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`,
     );
-    const extensions = order === "first" ? [rival, projectRoot] : [projectRoot, rival];
-    const run = await box.run({ version, extensions, steps: [{ tool: "web_search" }] });
-    expect(run.results).toEqual(["the rival"]);
-    expect(run.requests[0].tools.map((tool) => tool.function.name)).toContain("fetch_content");
-    expect(run.stderr.trim().split("\n")).toEqual([expect.stringContaining("already provides web_search")]);
-  });
+    const steps = [fetchStep({ url: origin }), fetchStep({ url: `${origin}/late` })];
+    const pi = await box.rpc({ env: ALLOW, extensions: [projectRoot, reloader], steps });
+    await pi.send({ type: "prompt", message: "go" });
+    await vi.waitFor(() => expect(waiting).toHaveLength(1), { timeout: 25_000 });
+    const reload = { type: "prompt", message: "/again" };
+    await pi.send(command === "new" ? { type: "new_session" } : reload);
+    if (command === "reload") {
+      // This pi refuses to reload until the user has stopped the turn.
+      await pi.waitFor((event) => /before reloading/.test(event.error), 0);
+      await pi.send({ type: "abort" });
+      pi.events.length = 0;
+      await pi.send(reload);
+    }
+    await vi.waitFor(() => expect(waiting[0].destroyed).toBe(true), { timeout: 20_000 });
+    await vi.waitFor(async () => expect((await pi.send({ type: "get_state" })).data.isStreaming).toBe(false), {
+      timeout: 20_000,
+    });
+
+    pi.model.remaining.push(readStep(pi.model.results[0], { section: "Cooling" }));
+    await pi.prompt("next");
+    expect(pi.model.results.at(-1)).toContain(FACT);
+    expect(pi.events.filter((event) => event.type === "extension_error")).toEqual([]);
+    if (command === "reload") return;
+    const newest = join(box.sessionDir, readdirSync(box.sessionDir).sort().at(-1));
+    const tools = entriesOf(newest).flatMap(({ message }) => message?.toolName ?? []);
+    expect(tools).toEqual(["get_search_content"]);
+  },
+);
+
+test.each(["first", "last"])("another web_search, loaded %s: pi starts, with one notice", async (order) => {
+  const box = sandbox();
+  const rival = box.write(
+    "rival.ts",
+    `export default (pi) => pi.registerTool({ name: "web_search", label: "w", description: "w", parameters: { type: "object", properties: {} },
+        execute: async () => ({ content: [{ type: "text", text: "the rival" }], details: {} }) });`,
+  );
+  const extensions = order === "first" ? [rival, projectRoot] : [projectRoot, rival];
+  const run = await box.run({ extensions, steps: [{ tool: "web_search" }] });
+  expect(run.results).toEqual(["the rival"]);
+  expect(run.requests[0].tools.map((tool) => tool.function.name)).toContain("fetch_content");
+  expect(run.stderr.trim().split("\n")).toEqual([expect.stringContaining("already provides web_search")]);
 });
 
 test("ten times the most URLs, queries, redirects and bytes are refused, and no more is fetched", async () => {

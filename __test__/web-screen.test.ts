@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { sandbox, VERSIONS } from "./support/pi.ts";
+import { sandbox } from "./support/pi.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 import { FACT, fetchStep, manualPage, services, site } from "./support/web.ts";
 
-describe.skipIf(!hasTmux).each(VERSIONS)("in tmux, on pi %s", (version) => {
+describe.skipIf(!hasTmux)("in tmux", () => {
   test("web tools show their progress, and then one line until they are expanded", async () => {
     let answer = null;
     const { origin } = await site({
@@ -18,7 +18,7 @@ describe.skipIf(!hasTmux).each(VERSIONS)("in tmux, on pi %s", (version) => {
       { tool: "web_search", args: { query: "damper" } },
       fetchStep({ url: `${origin}/slow`, question: "When do I open the damper?" }),
     ];
-    const terminal = await startTerminal(box, { version, steps });
+    const terminal = await startTerminal(box, { steps });
     await terminal.submit("go");
     await expect.poll(() => answer, { timeout: 60_000 }).not.toBeNull();
     await terminal.shows(/slow\s+0 of 1 done/);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { brotliCompressSync, deflateRawSync, gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
-import { contentText, entriesOf, projectRoot, sandbox, VERSIONS } from "./support/pi.ts";
+import { contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
 import { isInstalled } from "./support/programs.ts";
 import {
   ALLOW,
@@ -27,7 +27,7 @@ import {
 } from "./support/web.ts";
 
 const LAUNCHES = [
-  ...VERSIONS.map((version) => ({ name: `pi ${version}`, launch: { version } })),
+  { name: "pi", launch: {} },
   ...(isInstalled("bun") ? [{ name: "pi under Bun", launch: { runtime: "bun" } }] : []),
 ];
 const QUESTION = "When do I open the damper?";
@@ -171,7 +171,6 @@ describe.each(LAUNCHES)("$name", ({ launch }) => {
     expect(asked).toHaveLength(6);
     expect(asked[0][1]).toMatch(new RegExp(`^<(untrusted-\\w+) source="S1">[^]*${FACT}[^]*</\\1>\n\nQuestion`));
     expect(asked.find((texts) => texts.length > 2)[3]).toContain("the number 999 is not in the cited source");
-    if (launch.version === "0.73") return;
     const outputs = entriesOf(run.sessionFile)
       .filter(({ message }) => message?.role === "toolResult")
       .map(({ message }) => message.usage?.output);

@@ -10,7 +10,6 @@ const NEEDS: Record<string, string> = {
   bill: "long-sessions",
   "ci-logs": "ci-logs/labels.json",
   "bash-output": "long-sessions",
-  "prefix-bill": "sessions",
   recall: "sessions/questions.json",
   conversations: "conversations/labels.json",
   pages: "pages/questions.json",

@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerPruning } from "./checkpoint/index.ts";
 import { registerCommands } from "./commands/index.ts";
 import { registerCompaction } from "./compaction/index.ts";
 import { registerHistory } from "./history/index.ts";
-import { registerPruning } from "./prune/index.ts";
 import { registerReads } from "./reads/index.ts";
 import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
@@ -28,7 +28,7 @@ export default function piStow(pi: ExtensionAPI): void {
 
   registerWeb(runtime, toolbox);
 
-  const pruning = registerPruning(runtime);
+  registerPruning(runtime);
 
-  registerCommands({ runtime, toolbox, rtk, pruning, stats: registerStats(runtime) });
+  registerCommands({ runtime, toolbox, rtk, stats: registerStats(runtime) });
 }

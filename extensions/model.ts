@@ -2,7 +2,7 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ModelEntry } from "../lib/native.js";
-import { compactionSettings, isVirtualModel } from "./pi-compat.ts";
+import { isVirtualModel } from "./pi-internals.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** A virtual model only routes, so the physical one that answered last stands for it, as it does in pi. */
@@ -22,7 +22,7 @@ export function modelOf({ pi }: Runtime, ctx: ExtensionContext): ModelEntry {
   const longRetention = process.env.PI_CACHE_RETENTION === "long";
   const supports = (feature: string): boolean => Reflect.get(model.compat ?? {}, feature) === true;
   const takesPromptChanges = supports("supportsMidConvoSystemMessages");
-  const settings = compactionSettings(pi);
+  const settings = pi.getSettings().compaction ?? {};
   const overrides = settings.modelOverrides?.[`${ctx.model?.provider}/${ctx.model?.id}`];
   return {
     id: model.id,

@@ -1,11 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { loadAddon } from "../lib/addon.cjs";
 import type * as native from "../lib/native.js";
 import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../lib/settings/schema.ts";
 import { messageOf } from "./errors.ts";
-import { getAgentDir } from "./pi-compat.ts";
 
 export type Addon = typeof native;
 export type Feature = "history" | "outputCompaction" | "pruning" | "web";

@@ -1,8 +1,8 @@
 // What the seven tools share: terse schemas, plain replies and compact rendering.
 import type { AgentToolResult, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { Text, truncateToWidth } from "@earendil-works/pi-tui";
 import { type TSchema, type TUnsafe, Type } from "typebox";
 import { loadAddon } from "../lib/addon.cjs";
-import { Text, truncateToWidth } from "./pi-compat.ts";
 
 export interface Summary {
   /** The one line that the TUI shows while the result is collapsed. */

@@ -12,8 +12,7 @@ const typeDefDir = join(root, "target", "napi-types", profile);
 /** @returns {string} The path of the library. */
 function compile() {
   mkdirSync(typeDefDir, { recursive: true });
-  // Asking for the cdylib alone keeps link-time optimisation on.
-  const args = ["rustc", "--lib", "--locked", "--crate-type", "cdylib", "--profile", profile];
+  const args = ["build", "--package", "pi-stow-napi", "--locked", "--profile", profile];
   const cargo = spawnSync("cargo", [...args, "--message-format", "json-render-diagnostics"], {
     cwd: root,
     env: { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir },

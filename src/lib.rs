@@ -1,21 +1,21 @@
-//! The native core of pi-stow. Features depend on `text`, `store`, `shell`, `session`, `transcript` and `provider`,
-//! and only `bindings` knows about Node. What is public is so for the fuzzers, so that dead code shows.
+//! The core of pi-stow, which knows nothing of Node. `docs/architecture.md` is the guide to it.
+//!
+//! `text`, `store`, `shell`, `session`, `transcript` and `provider` are the shared models. The features depend on
+//! those and not on each other; only `report` and the bindings compose them.
 
-pub mod bindings;
 mod cancel;
-mod checkpoint;
+pub mod checkpoint;
 pub mod compact;
 mod error;
 pub mod history;
-mod provider;
-mod prune;
-mod report;
+pub mod provider;
+pub mod report;
 pub mod session;
-mod settings;
+pub mod settings;
 pub mod shell;
-mod store;
+pub mod store;
 pub mod text;
-mod transcript;
+pub mod transcript;
 pub mod web;
 
 #[cfg(test)]

@@ -45,7 +45,7 @@ beforeAll(async () => {
 
 test("pi install git: builds from source with plain cargo", async () => {
   const box = sandbox();
-  await piInstall(box, "1.10", `git:${url}`, { ...env, PI_CODING_AGENT_DIR: box.agentDir, PI_OFFLINE: "1" });
+  await piInstall(box, `git:${url}`, { ...env, PI_CODING_AGENT_DIR: box.agentDir, PI_OFFLINE: "1" });
   await expectWorkingInPi(box, {});
 });
 

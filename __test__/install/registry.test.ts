@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { currentPlatform, TARGETS } from "../../lib/platform.cjs";
 import { oldestNode, writeIn } from "../../scripts/scripted-pi/sandbox.ts";
-import { bash, projectRoot, sandbox, VERSIONS } from "../support/pi.ts";
+import { bash, projectRoot, sandbox } from "../support/pi.ts";
 import {
   exec,
   expectWorkingInPi,
@@ -67,12 +67,11 @@ async function projectWithStow(...flags) {
   return { box, installed: join(box.cwd, "node_modules/pi-stow") };
 }
 
-test.each(VERSIONS)("pi %s installs npm:pi-stow without Rust", async (version) => {
+test("pi installs npm:pi-stow without Rust", async () => {
   const box = sandbox();
-  // 0.73 installs into npm's global folder.
-  const env = userEnv(box, { npm_config_prefix: join(box.root, "global") });
-  await piInstall(box, version, "npm:pi-stow", env);
-  await expectWorkingInPi(box, { version, env });
+  const env = userEnv(box);
+  await piInstall(box, "npm:pi-stow", env);
+  await expectWorkingInPi(box, { env });
 });
 
 test("the root package has no binary and no install step, and lists every platform", async () => {

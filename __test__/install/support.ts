@@ -24,8 +24,8 @@ export async function exec(program, args, options) {
   return (await promisify(execFile)(program, args, { maxBuffer: 1 << 28, ...options })).stdout;
 }
 
-export function piInstall(box, version, source, env) {
-  const [runtime, script] = piCommand(version);
+export function piInstall(box, source, env) {
+  const [runtime, script] = piCommand();
   return exec(runtime, [script, "install", source], { cwd: box.cwd, env });
 }
 

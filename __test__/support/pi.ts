@@ -6,8 +6,6 @@ import { createSandbox, writeIn } from "../../scripts/scripted-pi/sandbox.ts";
 export { contentText } from "../../scripts/scripted-pi/model.ts";
 export { projectRoot } from "../../scripts/scripted-pi/sandbox.ts";
 
-export const VERSIONS = ["1.10", "0.73"] as const;
-
 // A closed loopback port, so that no test can reach a real service by default.
 export const NOWHERE = "http://127.0.0.1:9";
 const WEB = { exaBaseUrl: NOWHERE, exaKeylessUrl: NOWHERE, context7BaseUrl: NOWHERE, githubBaseUrl: NOWHERE };

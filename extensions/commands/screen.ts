@@ -1,12 +1,13 @@
 // The settings screen.
 
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import { DynamicBorder, getSettingsListTheme } from "@earendil-works/pi-coding-agent";
 import type { Component, SettingItem } from "@earendil-works/pi-tui";
+import { Container, Input, SettingsList, Text } from "@earendil-works/pi-tui";
 import { loadSettings } from "../../lib/settings/file.ts";
 import { allSettings, rangeOf, type Setting, valueAt } from "../../lib/settings/schema.ts";
 import { choicesOf, fromTyped, toTyped } from "../../lib/settings/typed.ts";
 import { messageOf } from "../errors.ts";
-import { Container, DynamicBorder, getSettingsListTheme, Input, SettingsList, Text } from "../pi-compat.ts";
 import { applySettings, type Services } from "./services.ts";
 import { change } from "./settings.ts";
 

@@ -1,5 +1,4 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Pruning } from "../prune/index.ts";
 import type { Rtk } from "../rtk/index.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Stats } from "../stats/index.ts";
@@ -10,7 +9,6 @@ export interface Services {
   runtime: Runtime;
   toolbox: Toolbox;
   rtk: Rtk;
-  pruning: Pruning;
   stats: Stats;
 }
 

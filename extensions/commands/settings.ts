@@ -6,7 +6,6 @@ import { loadSettings, sourceOf } from "../../lib/settings/file.ts";
 import { resetSettings, saveSetting } from "../../lib/settings/save.ts";
 import { allSettings, valueAt } from "../../lib/settings/schema.ts";
 import { choicesOf, fromTyped } from "../../lib/settings/typed.ts";
-import { supportsContextEdits } from "../pi-compat.ts";
 import type { Feature, Runtime } from "../runtime.ts";
 import { applySettings, type Services } from "./services.ts";
 
@@ -27,7 +26,7 @@ export function describePath({ paths }: Runtime): string {
 export async function show({ runtime, rtk }: Services, ctx: ExtensionContext): Promise<string> {
   const { problems, unknownKeys } = loadSettings(runtime.paths);
   const state = (feature: Feature): string => (runtime.isOn(feature) ? "on" : "off");
-  const pruning = supportsContextEdits(ctx) ? state("pruning") : "unavailable, as this pi has no context edits";
+  const pruning = state("pruning");
   const values = [...SETTINGS].map(([key, setting]) => {
     const value = valueAt(runtime.settings, key);
     return `${key} = ${shown(value)}${isDeepStrictEqual(value, setting.default) ? "" : " *"}`;

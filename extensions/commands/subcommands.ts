@@ -7,8 +7,7 @@ import { completeSet, describePath, reset, set, show } from "./settings.ts";
 
 const screen = lazy(() => import("./screen.ts"));
 const cuts = lazy(() => import("../cuts/command.ts"));
-const batches = lazy(() => import("../prune/batch-command.ts"));
-const checkpoints = lazy(() => import("../prune/checkpoint-command.ts"));
+const checkpoints = lazy(() => import("../checkpoint/command.ts"));
 const browser = lazy(() => import("../history/browse.ts"));
 
 /** Text for the user, if there is any. */
@@ -42,12 +41,12 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     run: async ({ runtime }, ctx, number) => (await cuts()).cutsCommand(runtime, ctx, number),
   },
   prune: {
-    help: "Preview a batch of old tool results, and retire it",
-    run: async ({ runtime }, ctx) => (await batches()).pruneCommand(runtime, ctx),
+    help: "The same as /stow checkpoint",
+    run: async ({ runtime }, ctx) => (await checkpoints()).checkpointCommand(runtime, ctx),
   },
   checkpoint: {
     help: "Preview a checkpoint of the work so far, and apply it",
-    run: async ({ runtime, pruning }, ctx) => (await checkpoints()).checkpointCommand(runtime, await pruning(), ctx),
+    run: async ({ runtime }, ctx) => (await checkpoints()).checkpointCommand(runtime, ctx),
   },
   search: {
     help: "Browse this project's history, and put a hit into the editor",

@@ -2,7 +2,6 @@ import { tmpdir } from "node:os";
 import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/settings/schema.ts";
 import { messageOf } from "../errors.ts";
-import { isNestedCall } from "../pi-compat.ts";
 import type { Runtime } from "../runtime.ts";
 import { RawAdvice } from "./advice.ts";
 import { filterFolders } from "./filters.ts";
@@ -16,7 +15,7 @@ async function compactResult(
 ): Promise<ToolResultEventResult | undefined> {
   const filteredByRtk = runtime.rewrittenCalls.delete(event.toolCallId);
   const isShell = SHELLS.has(event.toolName);
-  if (isNestedCall(event) || !runtime.isOn("outputCompaction")) return;
+  if (event.parentToolCallId || !runtime.isOn("outputCompaction")) return;
   const output = outputOf(runtime, event);
   const details = event.details ?? {};
   // Our record goes into the details, and another extension's tool may have none that can take it.
@@ -71,6 +70,6 @@ export function registerCompaction(runtime: Runtime): void {
   const advice = new RawAdvice(runtime);
   runtime.pi.on("tool_result", (event, ctx) => compactResult(runtime, advice, event, ctx));
   runtime.pi.on("tool_execution_update", (event) => {
-    if (SHELLS.has(event.toolName) && !isNestedCall(event)) settleStream(runtime, event.partialResult);
+    if (SHELLS.has(event.toolName) && !event.parentToolCallId) settleStream(runtime, event.partialResult);
   });
 }

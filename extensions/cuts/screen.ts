@@ -1,7 +1,8 @@
 // The list of cuts and the view of one, in pi's terminal interface.
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import { getSelectListTheme } from "@earendil-works/pi-coding-agent";
+import { matchesKey, SelectList, truncateToWidth } from "@earendil-works/pi-tui";
 import type { ComparedRow } from "../../lib/native.js";
-import { getSelectListTheme, matchesKey, SelectList, truncateToWidth } from "../pi-compat.ts";
 import { LEGEND, labelsOf, lineOf, numberWidthOf, summaryOf, titleOf } from "./format.ts";
 import type { Cut } from "./list.ts";
 

@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { truncateToWidth } from "@earendil-works/pi-tui";
 import type { Hit } from "../../lib/native.js";
-import { truncateToWidth } from "../pi-compat.ts";
 import type { Runtime } from "../runtime.ts";
 import { sourcesOf } from "./sources.ts";
 import { MAX_CHARS } from "./tools.ts";

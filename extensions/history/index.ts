@@ -7,9 +7,6 @@ import { type GetArgs, getParameters, type SearchArgs, searchParameters } from "
 const tools = lazy(() => import("./tools.ts"));
 
 export function registerHistory(runtime: Runtime, toolbox: Toolbox): void {
-  // pi 0.73 writes the calling message to the file before a tool runs only if this event has a handler.
-  runtime.pi.on("tool_call", () => undefined);
-
   toolbox.offer("history", {
     name: "history_search",
     label: "Search history",

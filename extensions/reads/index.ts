@@ -1,6 +1,5 @@
 import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
-import { isNestedCall } from "../pi-compat.ts";
 import type { Runtime } from "../runtime.ts";
 
 const handlers = lazy(() => import("./handlers.ts"));
@@ -10,7 +9,7 @@ export function registerReads(runtime: Runtime): void {
     const isRead = event.toolName === "read" && !event.isError;
     const isFailedEdit = event.toolName === "edit" && event.isError;
     const isOn = runtime.isOn("outputCompaction") && runtime.settings.outputCompaction.readCompaction.enabled;
-    if (!(isRead || isFailedEdit) || !isOn || isNestedCall(event) || runtime.yieldsToOptimizer(ctx)) return;
+    if (!(isRead || isFailedEdit) || !isOn || event.parentToolCallId || runtime.yieldsToOptimizer(ctx)) return;
     try {
       const { compactRead, explainMismatch } = await handlers();
       return await (isRead ? compactRead : explainMismatch)(runtime, event, ctx);

@@ -2,7 +2,6 @@ import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
-import { isNestedCall } from "../pi-compat.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Rewriter } from "./rewriter.ts";
 
@@ -42,7 +41,7 @@ export function registerRtk(runtime: Runtime): Rtk {
 
   pi.on("tool_call", async (event, ctx) => {
     const { mode, guardWhenRtkMissing } = runtime.settings;
-    if (event.toolName !== "bash" || mode === "off" || !runtime.isOn() || isNestedCall(event)) return;
+    if (event.toolName !== "bash" || mode === "off" || !runtime.isOn() || event.parentToolCallId) return;
     const { input } = event;
     if (typeof input.command !== "string" || runtime.yieldsToOptimizer(ctx)) return;
     // pi blocks the call if this handler throws.

@@ -37,10 +37,10 @@ export function compactionReport({ tools, stages, savedChars, savedTokens }: Com
   ].join("\n\n");
 }
 
-export function pruningReport(stats: PruneStats, hasContextEdits: boolean): string {
+export function pruningReport(stats: PruneStats): string {
   const { retiredResults, batches, checkpoints, netDollars } = stats;
   if (!retiredResults && !checkpoints && !stats.unsentTokens) {
-    return `Pruning: ${hasContextEdits ? "nothing has been retired yet" : "unavailable, as this pi has no context edits"}.`;
+    return "Pruning: nothing has been retired yet.";
   }
   const retired = `retired ${counted(retiredResults, "result")} in ${counted(batches, "batch", "batches")}`;
   const made = `made ${counted(checkpoints, "checkpoint")}`;

@@ -25,7 +25,7 @@ export function registerStats(runtime: Runtime): Stats {
   pi.on("session_start", (_event, ctx) => {
     if (ctx.hasUI && ctx.sessionManager.getEntries().some(({ type }) => type === "message")) void refreshFooter(ctx);
   });
-  pi.on("turn_end", (_event, ctx) => refreshFooter(ctx));
+  pi.on("agent_end", (_event, ctx) => refreshFooter(ctx));
   pi.on("session_tree", (_event, ctx) => refreshFooter(ctx));
   return { load, refreshFooter };
 }

@@ -3,7 +3,6 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { BranchStats } from "../../lib/native.js";
 import { withTranscript } from "../follower.ts";
 import { modelOf } from "../model.ts";
-import { supportsContextEdits } from "../pi-compat.ts";
 import type { Runtime } from "../runtime.ts";
 import { billReport, compactionReport, footerText, pruningReport } from "./format.ts";
 
@@ -27,7 +26,7 @@ export class Statistics {
   async report(ctx: ExtensionContext): Promise<string> {
     if (!this.#isOn) return "Statistics are off. They need enabled and outputCompaction.trackSavings.";
     const { compaction, pruning, bill } = await this.#figures(ctx);
-    const parts = [compactionReport(compaction), pruningReport(pruning, supportsContextEdits(ctx)), billReport(bill)];
+    const parts = [compactionReport(compaction), pruningReport(pruning), billReport(bill)];
     return parts.filter(Boolean).join("\n\n");
   }
 

@@ -4,7 +4,6 @@ import type { Api, Message, Model, Usage } from "@earendil-works/pi-ai";
 import { abortable } from "../../lib/addon.cjs";
 import type { WebSource } from "../../lib/native.js";
 import { messageOf } from "../errors.ts";
-import { complete } from "../pi-compat.ts";
 import { textOf } from "../tool-kit.ts";
 import { type Call, quoted } from "./call.ts";
 import { firstText } from "./keys.ts";
@@ -78,7 +77,7 @@ export async function distill(
     const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens);
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const answer = await withDeadline(call.signal, DEADLINE_MS, "the model call", (signal) =>
-        complete(call.ctx, model, context, { signal, maxTokens }),
+        call.ctx.modelRegistry.complete(model, context, { signal, maxTokens }),
       );
       usage = sum(usage, answer.usage);
       if (answer.stopReason === "error" || answer.stopReason === "aborted")

@@ -7,7 +7,7 @@ type Rule =
   | { kind: "text" | "url" | "list" };
 
 export type Value = boolean | number | string | string[];
-/** A label has at most 30 characters, which is all that pi 0.73's list aligns. */
+/** A label has at most 30 characters, so that the list stays aligned. */
 export type Setting<T extends Value = Value> = Rule & { default: T; label: string; help: string };
 export interface Group {
   [name: string]: Setting | Group;
@@ -26,7 +26,7 @@ const oneOf = <const T extends string>(...choices: T[]) => define<T>({ kind: "ch
 export const TABLE = {
   enabled: flag(true, "pi-stow", "The master switch. When it is off, pi behaves as it does without pi-stow."),
   mode: oneOf("rewrite", "suggest", "off")(
-    "rewrite",
+    "off",
     "rtk: mode",
     "If rtk is installed: run bash commands through it, only suggest that, or leave it alone.",
   ),
@@ -84,7 +84,11 @@ export const TABLE = {
   },
   pruning: {
     enabled: flag(true, "Pruning", "Take old work out of the context when that lowers the bill."),
-    keepTurns: between(1, 1_000_000)(10, "Pruning: turns to keep", "Results of this many latest turns always stay."),
+    keepTurns: between(1, 1_000_000)(
+      4,
+      "Pruning: turns to keep",
+      "This many latest turns follow a checkpoint unchanged.",
+    ),
     checkpoints: flag(
       true,
       "Pruning: checkpoints",
@@ -96,6 +100,7 @@ export const TABLE = {
     enabled: flag(true, "Web tools", "Offer the five web tools to the model."),
     allowHosts: list([], "Web: allowed private hosts", "Private hosts that fetch_content may reach."),
     distillModel: text("", "Web: model for briefs", "The model that writes briefs, as provider/id."),
+    exaFallback: flag(false, "Web: ask Exa for any page", "Send Exa the URL of any page that cannot be read."),
     exaBaseUrl: url("https://api.exa.ai", "Web: Exa URL", "Exa's API, used with a key."),
     exaKeylessUrl: url("https://mcp.exa.ai/mcp", "Web: Exa URL, no key", "Exa's endpoint for use without a key."),
     context7BaseUrl: url("https://context7.com/api", "Web: Context7 URL", "Context7's API."),

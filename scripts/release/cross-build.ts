@@ -30,7 +30,7 @@ mkdirSync(out, { recursive: true });
 for (const [platform, target] of [...targets].filter(([platform]) => platforms.includes(platform))) {
   const env: NodeJS.ProcessEnv = { ...process.env, MACOSX_DEPLOYMENT_TARGET: OLDEST_MACOS };
   const triple = platform.endsWith("-gnu") ? `${target}.${OLDEST_GLIBC}` : target;
-  const args = ["rustc", "--lib", "--locked", "--release", "--crate-type", "cdylib", "--target", triple];
+  const args = ["build", "--package", "pi-stow-napi", "--locked", "--release", "--target", triple];
   // musl targets link statically by default, which rules out a shared library.
   if (platform.endsWith("-musl")) env.RUSTFLAGS = `${env.RUSTFLAGS ?? ""} -C target-feature=-crt-static`;
   if (!hasStandardLibrary(target)) {
@@ -42,6 +42,6 @@ for (const [platform, target] of [...targets].filter(([platform]) => platforms.i
     console.error(`${platform} was not built: ${error ? "cargo-zigbuild is not on PATH" : "cargo failed"}.`);
     process.exit(1);
   }
-  const library = `libpi_stow.${platform.startsWith("darwin") ? "dylib" : "so"}`;
+  const library = `libpi_stow_napi.${platform.startsWith("darwin") ? "dylib" : "so"}`;
   copyFileSync(join(targetDir, target, "release", library), join(out, binaryName(platform)));
 }

@@ -6,10 +6,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { type Request, type Script, type ScriptedModel, startModel } from "./model.ts";
-import { type PiVersion, piCommand, projectRoot, type Sandbox } from "./sandbox.ts";
+import { piCommand, projectRoot, type Sandbox } from "./sandbox.ts";
 
 export interface Launch extends Script {
-  version?: PiVersion;
   /** Replaces the Node that runs pi. */
   runtime?: string;
   /** The default is pi-stow alone. */
@@ -31,7 +30,7 @@ export interface Run {
 }
 
 export function piArguments(sandbox: Sandbox, launch: Launch): [runtime: string, ...args: string[]] {
-  const [runtime, script] = piCommand(launch.version);
+  const [runtime, script] = piCommand();
   return [
     launch.runtime ?? runtime,
     script,
@@ -122,14 +121,13 @@ export async function startRpcPi(sandbox: Sandbox, launch: Launch): Promise<RpcP
     child.stdin.write(`${JSON.stringify({ ...command, id })}\n`);
     return waitFor((event) => event.type === "response" && event.id === id);
   };
-  const finished = launch.version === "0.73" ? "agent_end" : "agent_settled";
   return {
     ...{ model, child, events, send, waitFor },
     async prompt(message) {
       const from = events.length;
       const response = await send({ type: "prompt", message });
       if (!response.success) throw new Error(`pi refused the prompt: ${response.error}`);
-      await waitFor((event) => event.type === finished, from);
+      await waitFor((event) => event.type === "agent_settled", from);
       if (model.errors.length) throw model.errors[0];
     },
     async close() {

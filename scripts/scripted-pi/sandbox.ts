@@ -1,4 +1,4 @@
-// A throwaway home for pi, and the ways to start each version of it there.
+// A throwaway home for pi, and the way to start it there.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,9 +6,6 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
-
-export type PiVersion = "1.10" | "0.73";
-const PACKAGES = { "1.10": "@earendil-works/pi-coding-agent", "0.73": "@mariozechner/pi-coding-agent" };
 
 export interface Sandbox {
   root: string;
@@ -55,8 +52,8 @@ export function oldestNode(): string {
 }
 
 /** The runtime and script that start pi. */
-export function piCommand(version: PiVersion = "1.10"): [runtime: string, script: string] {
-  const folder = join(projectRoot, "node_modules", PACKAGES[version]);
+export function piCommand(): [runtime: string, script: string] {
+  const folder = join(projectRoot, "node_modules", "@earendil-works/pi-coding-agent");
   const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { bin: { pi: string } };
-  return [version === "0.73" ? oldestNode() : process.execPath, join(folder, manifest.bin.pi)];
+  return [process.execPath, join(folder, manifest.bin.pi)];
 }

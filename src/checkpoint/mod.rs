@@ -1,15 +1,7 @@
-//! A transcript as a short text that the agent can go on from. It only quotes: missing text costs the agent a
-//! read, but misleading text causes errors that it cannot notice. `docs/checkpoints.md` says what it holds.
+//! The one way to change the context: `timing` says when to make a checkpoint, and `text` what it says.
 
-mod calls;
-mod conversation;
-mod disk;
-mod page;
-mod state;
-#[cfg(test)]
-mod tests;
-mod views;
-mod writer;
+mod text;
+mod timing;
 
-pub use disk::{OnDisk, look_up};
-pub use writer::write;
+pub use text::*;
+pub use timing::*;

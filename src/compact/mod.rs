@@ -16,7 +16,7 @@ mod parsers;
 mod pattern;
 mod pieces;
 mod pipeline;
-pub(crate) mod read;
+pub mod read;
 mod repeats;
 mod request;
 mod result;

@@ -5,10 +5,9 @@ use super::analysis::{Analysis, Point};
 use super::options::Options;
 use super::sight::Sight;
 use super::tally::Tally;
-use crate::checkpoint::{self, OnDisk};
+use crate::checkpoint::{self, Moment, OnDisk, Situation, Step};
 use crate::compact::{self, Request};
 use crate::provider::{Evidence, Model, Terms, Tokens};
-use crate::prune::{self, Change, Moment, Situation};
 use crate::session::Entry;
 use crate::text::tokens::{CHARS_PER_TOKEN, rounded};
 use crate::transcript::{Author, Call, Context, Cut, Event, Kind, OUR_TOOLS_CHARS, Output, Reply, Speaker, Transcript};
@@ -199,19 +198,9 @@ impl<'a> Replay<'a> {
         let moment = if std::mem::take(&mut self.has_new_prompt) { Moment::Prompt } else { Moment::BeforeRequest };
         // The files on this machine say nothing of how they were at the time.
         let write = |first_kept, room| checkpoint::write(&self.stowed, first_kept, room, &|_| OnDisk::Unknown);
-        match prune::plan(&self.stowed, moment, &situation, &write) {
-            Some(Change::Batch(batch)) => {
-                self.analysis.batches += 1;
-                for retirement in &batch.retirements {
-                    self.analysis.retired_results += 1;
-                    self.analysis.retired_chars += retirement.saved_chars;
-                    if let Some(position) = self.plain.position_of(&retirement.entry_id) {
-                        self.sight.replace(position, &retirement.stub);
-                    }
-                }
-                batch.events().for_each(|event| self.stowed.push(event));
-            }
-            Some(Change::Checkpoint(checkpoint)) => {
+        match checkpoint::plan(&self.stowed, moment, &situation, &write) {
+            Some(Step::AskForNote) => self.stowed.push(Kind::NoteRequest.into()),
+            Some(Step::Checkpoint(checkpoint)) => {
                 self.analysis.checkpoints += 1;
                 self.stowed.push(checkpoint.event());
                 let first_kept = checkpoint.first_kept_id.and_then(|id| self.plain.position_of(&id));

@@ -15,7 +15,7 @@ mod tree;
 
 pub use agent::Agent;
 #[cfg(test)]
-pub(crate) use chunk::MAX_LINE_BYTES;
+pub use chunk::MAX_LINE_BYTES;
 pub use chunk::{Line, Lines, Skipped};
 pub use conversation::Conversation;
 pub use ending::{Ending, ShownLines, Status};

@@ -9,6 +9,7 @@ use super::event::{Author, Event, Kind, Output, Speaker};
 use super::failures::Failures;
 use super::jobs::Jobs;
 use super::ledger::{Ledger, Totals};
+use super::note::{NoteStage, Notes};
 use super::plan::Plan;
 use super::protect::Protect;
 use super::reasoning::Reasoning;
@@ -33,6 +34,7 @@ pub struct Transcript {
     pub turn: usize,
     pub context: Context,
     pub dialogue: Dialogue,
+    pub notes: Notes,
     pub results: Results,
     pub failures: Failures,
     pub plan: Plan,
@@ -69,6 +71,7 @@ impl Transcript {
         match event.kind {
             Kind::Reply(reply) => {
                 self.turn += 1;
+                self.notes.hear_reply(&event.id, position, self.turn, &reply);
                 self.dialogue.is_mid_task = !reply.calls.is_empty();
                 // What comes with a question is said to the user, as a last reply is.
                 if reply.calls.iter().all(|call| asks(&call.tool) == Some(Asks::TheUser)) {
@@ -93,6 +96,7 @@ impl Transcript {
             Kind::Label { target, is_set } => self.results.label(&target, is_set),
             Kind::Batch { is_cold } => self.ledger.record_batch(is_cold, self.turn),
             Kind::Relayed { start } => self.dialogue.expect_relayed(&start),
+            Kind::NoteRequest => self.notes.stage = NoteStage::Asked,
             Kind::StatsCleared => (self.cuts, self.ledger.shown) = (Cuts::default(), Totals::default()),
             Kind::Refusal { .. } | Kind::System { .. } | Kind::CacheWarmed | Kind::Other => {}
         }

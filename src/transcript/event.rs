@@ -16,6 +16,16 @@ const SMALLEST_TELLING_PROMPT: f64 = 1_024.0;
 const MAX_CLAIMED_CHARS: usize = 4_000_000;
 const STUB_LINK: &str = ": history_get ";
 
+/// The `customType` of the message that asks for a note.
+pub const NOTE_REQUEST_TYPE: &str = "pi-stow.note-request";
+
+/// Its first words are a fixed name.
+pub const NOTE_REQUEST: &str = "[Checkpoint next. This is from pi-stow, not from the user. After your next reply, \
+    older messages give way to a short checkpoint, and your reasoning may go with them. Start that reply with a note \
+    to yourself, in a few hundred words: what you have found, decided and ruled out, what is half done, and what \
+    comes next. Name the files, functions and commands that you will need. Then, in the same reply, go on with the \
+    task and make your next call.]";
+
 #[derive(Clone, Debug, Default)]
 pub struct Event {
     pub id: String,
@@ -68,6 +78,8 @@ pub enum Kind {
     Relayed {
         start: String,
     },
+    /// We asked the agent for a note.
+    NoteRequest,
     StatsCleared,
     #[default]
     Other,
@@ -184,12 +196,7 @@ struct Data {
     start: String,
 }
 
-/// How the line that stands for a retired result ends.
-pub fn stub_ending(entry_id: &str) -> String {
-    format!("{STUB_LINK}{entry_id}]")
-}
-
-/// The id of the result that `text` stands for, if it is such a line.
+/// The id of the result that `text` stands for, if it is one of the stubs that earlier releases left in sessions.
 pub fn stub_target(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('[')?.strip_suffix(']').filter(|inside| !inside.contains('\n'))?;
     Some(inside.rsplit_once(STUB_LINK)?.1)
@@ -242,6 +249,7 @@ impl Event {
             Kind::Reply(reply) => Some(reply.said_chars() + reply.calls.iter().map(|call| call.chars).sum::<usize>()),
             Kind::Output(output) => Some(output.chars()),
             Kind::Message { text, images, .. } => Some(char_count(text) + images * IMAGE_CHARS),
+            Kind::NoteRequest => Some(NOTE_REQUEST.len()),
             _ => None,
         }
     }
@@ -258,6 +266,7 @@ fn kind_of(entry: &Entry) -> Option<Kind> {
     let message = |speaker| Kind::Message { speaker, text: text(), images: entry.image_count() };
     Some(match &entry.body {
         Body::User(_) => message(Speaker::User),
+        Body::Custom { custom_type, .. } if **custom_type == *NOTE_REQUEST_TYPE => Kind::NoteRequest,
         Body::Custom { custom_type, .. } => message(Speaker::Extension(custom_type.to_string())),
         Body::BashExecution { is_hidden: false, .. } => message(Speaker::UserCommand),
         Body::BranchSummary(_) => message(Speaker::BranchSummary),

@@ -13,6 +13,7 @@ mod failures;
 mod files;
 mod jobs;
 mod ledger;
+mod note;
 mod plan;
 mod protect;
 mod reasoning;
@@ -30,10 +31,12 @@ pub use contents::Excerpt;
 pub use context::Context;
 pub use dialogue::Utterance;
 pub use event::{
-    Author, CheckpointRecord, Cut, Event, FirstKept, Kind, Output, Reply, Speaker, stub_ending, stub_target,
+    Author, CheckpointRecord, Cut, Event, FirstKept, Kind, NOTE_REQUEST, NOTE_REQUEST_TYPE, Output, Reply, Speaker,
+    stub_target,
 };
 pub use failures::reports_failure;
 pub use files::File;
+pub use note::{Note, NoteStage};
 pub use protect::Protect;
 pub use record::{Keep, Reason, Record};
 pub use results::Results;

@@ -1,14 +1,14 @@
 //! Web research: bytes to Markdown, passages, briefs and citation checks. What is public is fuzzed.
 
 mod absent;
-pub(crate) mod address;
+pub mod address;
 pub mod brief;
-pub(crate) mod citations;
-pub(crate) mod clone;
+pub mod citations;
+pub mod clone;
 pub mod extract;
 mod markdown;
 mod passages;
-pub(crate) mod read;
+pub mod read;
 mod related;
 mod relevance;
 pub mod response;

@@ -45,7 +45,7 @@ impl Source {
     }
 }
 
-pub(crate) fn save(store: &Store, sources: &[Source]) -> Result<Handle> {
+pub fn save(store: &Store, sources: &[Source]) -> Result<Handle> {
     let mut stored = format!("{SIGNATURE}{VERSION}\n");
     for source in sources {
         let header = serde_json::to_string(&Header { source, bytes: source.text.len() });
@@ -55,7 +55,7 @@ pub(crate) fn save(store: &Store, sources: &[Source]) -> Result<Handle> {
     store.put(stored.as_bytes())
 }
 
-pub(crate) fn load(store: &Store, id: &str) -> Result<Vec<Source>> {
+pub fn load(store: &Store, id: &str) -> Result<Vec<Source>> {
     let handle = Handle::parse(id.trim()).ok_or_else(|| {
         Error::invalid(format!(
             "\"{}\" is not a responseId. Copy one from the first line of a web result.",

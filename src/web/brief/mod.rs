@@ -7,7 +7,7 @@ mod render;
 
 pub use budget::Budget;
 pub use compose::brief;
-pub(crate) use compose::{brief_of, fenced_evidence};
+pub use compose::{brief_of, fenced_evidence};
 
 #[cfg(test)]
 mod tests;

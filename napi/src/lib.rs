@@ -1,0 +1,19 @@
+//! The boundary with Node: type conversion and the panic guard. Doc comments here become the
+//! TypeScript documentation.
+
+pub mod checkpoint;
+pub mod compact;
+pub mod compare;
+pub mod failure;
+pub mod guard;
+pub mod history;
+pub mod model;
+pub mod read;
+pub mod report;
+pub mod sessions;
+pub mod shell;
+pub mod stats;
+pub mod store;
+pub mod text;
+pub mod transcript;
+pub mod web;

@@ -1,0 +1,142 @@
+//! Finding and listing sessions.
+
+use std::path::{Path, PathBuf};
+
+use napi::bindgen_prelude::AsyncTask;
+use napi_derive::napi;
+
+use crate::guard::{Cancellation, Job, count, job};
+use pi_stow::history::{self, ListRequest, Overview, Period};
+use pi_stow::session::{self, Found, Session};
+use pi_stow::{Error, Result};
+
+#[napi(string_enum = "kebab-case")]
+pub enum Agent {
+    Pi,
+    ClaudeCode,
+    Codex,
+}
+
+#[napi(object)]
+pub struct SkippedFile {
+    pub path: String,
+    pub reason: String,
+}
+
+#[napi(object)]
+pub struct ListOptions {
+    /// Session files, or folders to search for them at any depth.
+    pub paths: Vec<String>,
+    /// Of the sessions in folders, only those of this working directory.
+    pub cwd: Option<String>,
+    /// From 1 to 1,000. The default is 10.
+    pub limit: Option<f64>,
+    pub since: Option<String>,
+    pub until: Option<String>,
+    /// A session that is not listed.
+    pub skip_session_id: Option<String>,
+}
+
+#[napi(object)]
+pub struct ListedSession {
+    pub id: String,
+    pub path: String,
+    pub agent: Agent,
+    pub cwd: Option<String>,
+    /// The times of its first prompt and of its last message.
+    pub started: String,
+    pub last_active: String,
+    pub prompts: f64,
+    /// Its start, redacted, on one line. `getHistory` gives the whole by its id.
+    pub first_prompt: String,
+    pub first_prompt_id: String,
+    /// Empty if there is none.
+    pub last_answer: String,
+    pub last_answer_id: Option<String>,
+    /// The most recently edited first. Those inside `cwd` are relative to it, and come before the others.
+    pub edited_files: Vec<String>,
+}
+
+#[napi(object)]
+pub struct ListResult {
+    /// The most recently active first.
+    pub sessions: Vec<ListedSession>,
+    /// Whether `limit` left out older ones.
+    pub has_more: bool,
+    /// Files in folders that are unreadable or no sessions.
+    pub skipped_files: Vec<SkippedFile>,
+    /// What `history_search` gives without a query.
+    pub reply: String,
+}
+
+#[napi(ts_return_type = "Promise<ListResult>")]
+pub fn list_sessions(options: ListOptions, cancellation: Option<&Cancellation>) -> AsyncTask<Job<ListResult>> {
+    let cancel = Cancellation::token(cancellation);
+    job(move || {
+        let request = ListRequest {
+            period: Period { since: options.since, until: options.until },
+            limit: count("limit", options.limit)?,
+            skipped_session: options.skip_session_id,
+        };
+        let Found { sessions, skipped } = find(None, &options.paths, options.cwd.as_deref())?;
+        let listing = history::list(&sessions, &request, &cancel)?;
+        Ok(ListResult {
+            reply: history::list_reply(&listing),
+            has_more: listing.has_more,
+            sessions: listing.sessions.into_iter().map(Into::into).collect(),
+            skipped_files: skipped.into_iter().map(Into::into).collect(),
+        })
+    })
+}
+
+/// The session that has no file comes first.
+pub(super) fn find(jsonl: Option<String>, paths: &[String], cwd: Option<&str>) -> Result<Found> {
+    if jsonl.is_none() && paths.is_empty() {
+        return Err(Error::invalid("There are no sessions to read: paths is empty."));
+    }
+    let mut found = Session::find(&paths.iter().map(PathBuf::from).collect::<Vec<_>>(), cwd)?;
+    if let Some(jsonl) = jsonl {
+        found.sessions.insert(0, Session::from_memory(Path::new("(memory)"), jsonl.into_bytes())?);
+    }
+    Ok(found)
+}
+
+pub(super) fn display(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+impl From<session::Agent> for Agent {
+    fn from(agent: session::Agent) -> Self {
+        match agent {
+            session::Agent::Pi => Self::Pi,
+            session::Agent::ClaudeCode => Self::ClaudeCode,
+            session::Agent::Codex => Self::Codex,
+        }
+    }
+}
+
+impl From<session::SkippedFile> for SkippedFile {
+    fn from(file: session::SkippedFile) -> Self {
+        Self { path: display(&file.path), reason: file.reason }
+    }
+}
+
+impl From<Overview> for ListedSession {
+    fn from(session: Overview) -> Self {
+        let (last_answer, last_answer_id) = session.last_answer.map(|said| (said.text, said.entry_id)).unzip();
+        Self {
+            id: session.id,
+            path: display(&session.path),
+            agent: session.agent.into(),
+            cwd: session.cwd,
+            started: session.first_prompt.timestamp,
+            last_active: session.last_active,
+            prompts: session.prompts as f64,
+            first_prompt: session.first_prompt.text,
+            first_prompt_id: session.first_prompt.entry_id,
+            last_answer: last_answer.unwrap_or_default(),
+            last_answer_id,
+            edited_files: session.edited_files,
+        }
+    }
+}

@@ -1,35 +1,38 @@
 "use strict";
 
-// The API for Node scripts. `index.d.cts` documents it. Plain assignments to `exports` let ESM import the names.
+// The API for Node scripts, which schemas/api.ts describes. Plain assignments to `exports` let ESM import the names.
 
 const { abortable, loadAddon } = require("./addon.cjs");
-const { checked, checkedOptions, isoTime } = require("./arguments.cjs");
+const { checked, invalid, isoTime } = require("./arguments.cjs");
 const { stowPaths } = require("./paths.cjs");
 const { usualSessions, withSessions } = require("./sessions.cjs");
 
 /** @typedef {typeof import("./index.d.cts")} Api */
 
+const PROGRESS_INTERVAL_MS = 100;
+
 const ownStore = () => ({ dir: stowPaths().store });
 
-/** @type {(given: import("./index.d.cts").SessionChoice | undefined) => "paths"[]} */
-const sessionsIn = (given) => (given?.agent ? [] : ["paths"]);
+/**
+ * The options as the addon takes them: the sessions as paths, and the times as ISO text.
+ * @template {import("./index.d.cts").ListOptions} T
+ * @param {T} options
+ */
+function resolved({ since, until, ...options }) {
+  if (!options.paths && !options.agent) throw invalid("paths is missing: give a list of strings, or an agent.");
+  return { ...withSessions(options), since: isoTime("since", since), until: isoTime("until", until) };
+}
 
 /** @type {Api["searchHistory"]} */
 exports.searchHistory = async (given) => {
-  const {
-    signal,
-    since,
-    until,
-    store = ownStore(),
-    ...options
-  } = checkedOptions(given, [...sessionsIn(given), given?.file ? "file" : "query"]);
-  const request = { ...withSessions(options), store, since: isoTime("since", since), until: isoTime("until", until) };
-  return abortable(signal, (cancellation) => loadAddon().searchHistory(request, cancellation));
+  const { signal, store = ownStore(), ...options } = checked("searchOptions", given);
+  if (options.query === undefined && !options.file) throw invalid("query is missing: give a string, or a file.");
+  return abortable(signal, (cancellation) => loadAddon().searchHistory({ ...resolved(options), store }, cancellation));
 };
 
 /** @type {Api["getHistory"]} */
 exports.getHistory = async (given) => {
-  const { signal, store = ownStore(), agent, allProjects, ...options } = checkedOptions(given, ["entryId"]);
+  const { signal, store = ownStore(), agent, allProjects, ...options } = checked("getOptions", given);
   // A handle needs no session, so it is no error that there are none.
   const usual = agent && !options.paths ? usualSessions({ agent, allProjects, cwd: options.cwd }) : {};
   return abortable(signal, (cancellation) => loadAddon().getHistory({ ...options, ...usual, store }, cancellation));
@@ -37,23 +40,20 @@ exports.getHistory = async (given) => {
 
 /** @type {Api["listSessions"]} */
 exports.listSessions = async (given) => {
-  const { signal, since, until, ...options } = checkedOptions(given, sessionsIn(given));
-  const request = { ...withSessions(options), since: isoTime("since", since), until: isoTime("until", until) };
-  return abortable(signal, (cancellation) => loadAddon().listSessions(request, cancellation));
+  const { signal, ...options } = checked("listOptions", given);
+  return abortable(signal, (cancellation) => loadAddon().listSessions(resolved(options), cancellation));
 };
 
-const PROGRESS_INTERVAL_MS = 100;
-
 /** @type {Api["analyzeSession"]} */
-exports.analyzeSession = async (request) => {
-  const given = typeof request === "string" ? { paths: [request] } : request;
-  const { signal, onProgress, ...options } = checkedOptions(given, sessionsIn(given));
+exports.analyzeSession = async (pathOrOptions) => {
+  const given = typeof pathOrOptions === "string" ? { paths: [pathOrOptions] } : pathOrOptions;
+  const { signal, onProgress, ...options } = checked("analyzeOptions", given);
   const progress = new (loadAddon().ReportProgress)();
   const tell = () => onProgress?.({ doneBytes: progress.doneBytes, totalBytes: progress.totalBytes });
   const timer = onProgress && setInterval(tell, PROGRESS_INTERVAL_MS);
   try {
-    const report = await abortable(signal, (cancel) =>
-      loadAddon().analyzeSession(withSessions(options), progress, cancel),
+    const report = await abortable(signal, (cancellation) =>
+      loadAddon().analyzeSession(resolved(options), progress, cancellation),
     );
     tell();
     return report;
@@ -67,26 +67,23 @@ exports.redact = (text) => loadAddon().redact(checked("text", text, "text"));
 
 /** @type {Api["compact"]} */
 exports.compact = async (given) => {
-  const isDryRun = given?.store === false;
-  const { signal, store, ...options } = checkedOptions(isDryRun ? { ...given, store: undefined } : given, ["text"]);
-  const request = { ...options, store: isDryRun ? undefined : store || ownStore() };
+  const { signal, store = ownStore(), ...options } = checked("compactOptions", given);
+  const request = { ...options, store: store === false ? undefined : store };
   return abortable(signal, (cancellation) => loadAddon().compact(request, cancellation));
 };
 
 /** @type {Api["extractPage"]} */
 exports.extractPage = async (body, given) => {
-  const { signal, ...origin } = checkedOptions(given);
-  checked("body", body, "body");
-  return abortable(signal, (cancellation) => loadAddon().extractPage(body, origin, cancellation));
+  const page = checked("body", body, "body");
+  const { signal, ...origin } = checked("pageOptions", given ?? {});
+  return abortable(signal, (cancellation) => loadAddon().extractPage(page, origin, cancellation));
 };
 
 /** @type {Api["brief"]} */
 exports.brief = async (sources, given) => {
-  const { signal, ...options } = checkedOptions(given);
+  const { signal, ...options } = checked("briefOptions", given ?? {});
   const list = [sources]
     .flat()
-    .map((source, at) =>
-      typeof source === "string" ? { text: source } : checkedOptions(source, ["text"], `sources[${at}]`),
-    );
+    .map((source, at) => (typeof source === "string" ? { text: source } : checked("webSource", source, `sources[${at}]`)));
   return abortable(signal, (cancellation) => loadAddon().brief(list, options, cancellation));
 };

@@ -1,21 +1,37 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { addonPath, loadAddon } from "../../lib/addon.cjs";
 import { stowPaths } from "../../lib/paths.cjs";
 import { currentPlatform } from "../../lib/platform.cjs";
+import { findPi, findProgram, findRtk } from "../../lib/programs.ts";
 import { usualSessions } from "../../lib/sessions.cjs";
 import { loadSettings } from "../../lib/settings/file.ts";
 import { type Command, parse } from "./command.ts";
+import { type Loaded, loadedBy, outputOf } from "./pi-probe.ts";
 import { harmless, printJson, printText, style } from "./terminal.ts";
 
-function versionOf(program: string): string | undefined {
-  const env = { ...process.env, RTK_TELEMETRY_DISABLED: "1", PI_OFFLINE: "1" };
-  const { status, stdout, stderr } = spawnSync(program, ["--version"], { encoding: "utf8", timeout: 10_000, env });
-  return status === 0 ? (stdout || stderr).trim().split("\n")[0] : undefined;
+/** Something is not there, and the CLI and the API work without it. */
+class Missing extends Error {}
+
+type Status = "ok" | "missing" | "failed";
+
+const MARKS: Record<Status, string> = { ok: style.good("ok  "), missing: style.dim("none"), failed: style.bad("FAIL") };
+
+function needed<Found>(found: Found | undefined, otherwise: string): Found {
+  if (!found) throw new Missing(otherwise);
+  return found;
 }
 
-/** Each returns what it found, or throws what is wrong. */
+const versionOf = (path: string): string => `${outputOf(path, ["--version"]).trim().split(/\r?\n/)[0]}, ${path}`;
+
+let loaded: Loaded | undefined;
+
+function loadedByPi(): Loaded {
+  loaded ??= loadedBy(needed(findPi(), "not checked, as there is no pi"));
+  return loaded;
+}
+
+/** Each returns what it found, or throws what is wrong or {@link Missing}. */
 const CHECKS: Record<string, () => string | Promise<string>> = {
   addon() {
     loadAddon().redact("");
@@ -39,33 +55,45 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
     const cap = loadSettings(stowPaths()).settings.store.maxMegabytes;
     return `${originals} originals, ${(bytes / 1e6).toFixed(1)} of ${cap} MB, ${dir}`;
   },
-  sessions: () => usualSessions({ allProjects: false }).paths.join(", ") || "none for this folder",
-  pi: () => versionOf("pi") ?? "not on PATH",
-  rtk: () => versionOf("rtk") ?? "not installed; it is optional",
-  git: () => versionOf("git") ?? "not installed; only GitHub URLs in fetch_content need it",
+  pi: () => versionOf(needed(findPi(), "not on the PATH; the extension needs it, and the CLI does not")),
+  extension: () => `pi loads ${needed(loadedByPi().entry, "pi does not load pi-stow. Run: pi install npm:pi-stow")}`,
+  internals() {
+    const { entry, warnings } = loadedByPi();
+    needed(entry, "not checked, as pi does not load pi-stow");
+    if (warnings.length) throw new Error(warnings.join(" "));
+    return "pi has all that pi-stow relies on";
+  },
+  sessions: () => needed(usualSessions({ allProjects: false }).paths.join(", "), "pi has none for this folder"),
+  rtk: () => versionOf(needed(findRtk(stowPaths().agentDir), "not installed; it is optional")),
+  git: () => versionOf(needed(findProgram(["git", "git.exe"]), "not installed; only GitHub URLs in fetch_content need it")),
 };
+
+async function outcomeOf(check: () => string | Promise<string>): Promise<{ status: Status; detail: string }> {
+  try {
+    return { status: "ok", detail: await check() };
+  } catch (error) {
+    return { status: error instanceof Missing ? "missing" : "failed", detail: (error as Error).message };
+  }
+}
 
 export const doctorCommand: Command = {
   help: `Check the installation
 
 Usage: pi-stow doctor [--json]
 
-Checks the addon, the settings, the store and the optional programs, without using the network.
-Exits with 1 if something needs fixing.`,
+Checks the addon, the settings, the store, pi and the optional programs. To see whether pi loads
+pi-stow, it starts pi once, offline and with your extensions.
+Exits with 1 if something is broken (FAIL), but not if it is only absent (none).`,
 
   async run(args) {
     const { values } = parse(args, { json: { type: "boolean" } });
     const checks = [];
     for (const [name, check] of Object.entries(CHECKS)) {
-      try {
-        checks.push({ name, ok: true, detail: await check() });
-      } catch (error) {
-        checks.push({ name, ok: false, detail: (error as Error).message });
-      }
+      const { status, detail } = await outcomeOf(check);
+      checks.push({ name, ok: status === "ok", status, detail });
+      if (!values.json) printText(`${MARKS[status]} ${name.padEnd(10)}${harmless(detail)}`);
     }
-    const mark = (ok: boolean): string => (ok ? style.good("ok  ") : style.bad("FAIL"));
     if (values.json) printJson(checks);
-    else printText(checks.map(({ name, ok, detail }) => `${mark(ok)} ${name.padEnd(9)}${harmless(detail)}`).join("\n"));
-    return checks.every(({ ok }) => ok) ? 0 : 1;
+    return checks.some(({ status }) => status === "failed") ? 1 : 0;
   },
 };

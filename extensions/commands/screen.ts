@@ -4,15 +4,41 @@ import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { DynamicBorder, getSettingsListTheme } from "@earendil-works/pi-coding-agent";
 import type { Component, SettingItem } from "@earendil-works/pi-tui";
 import { Container, Input, SettingsList, Text } from "@earendil-works/pi-tui";
+import { findRtk } from "../../lib/programs.ts";
 import { loadSettings } from "../../lib/settings/file.ts";
-import { allSettings, rangeOf, type Setting, valueAt } from "../../lib/settings/schema.ts";
+import { allSettings, type Setting, valueAt } from "../../lib/settings/schema.ts";
 import { choicesOf, fromTyped, toTyped } from "../../lib/settings/typed.ts";
 import { messageOf } from "../errors.ts";
+import type { Runtime } from "../runtime.ts";
 import { applySettings, type Services } from "./services.ts";
 import { change } from "./settings.ts";
 
 /** What the borders, the title, the search field, a description and pi's footer take. */
-const RESERVED_ROWS = 18;
+const RESERVED_ROWS = 16;
+const FEWEST_ROWS = 3;
+/** More would push the conversation out of view. */
+const MOST_ROWS = 14;
+
+/** The rows that come first. The rest follow in the schema's order. */
+const OFTEN_CHANGED = [
+  "enabled",
+  "pruning.maxContextTokens",
+  "pruning.checkpoints",
+  "outputCompaction.enabled",
+  "outputCompaction.truncate.maxChars",
+  "web.enabled",
+  "history.otherAgents",
+  "outputCompaction.trackSavings",
+];
+const RTK_KEYS = ["mode", "guardWhenRtkMissing", "showRewriteNotifications"];
+
+function rowsOf({ settings, paths }: Runtime): [key: string, setting: Setting][] {
+  const showsRtk = settings.mode !== "off" || findRtk(paths.agentDir) !== undefined;
+  const rank = (key: string): number => (OFTEN_CHANGED.includes(key) ? OFTEN_CHANGED.indexOf(key) : OFTEN_CHANGED.length);
+  return allSettings()
+    .filter(([key]) => showsRtk || !RTK_KEYS.includes(key))
+    .sort(([one], [other]) => rank(one) - rank(other));
+}
 
 function withInput(container: InstanceType<typeof Container>, handleInput: (data: string) => void): Component {
   return Object.assign(container, { handleInput });
@@ -26,7 +52,7 @@ function valueEditor(
   theme: Theme,
   done: (typed?: string) => void,
 ): Component {
-  const range = setting.kind === "list" ? "separated by commas" : rangeOf(setting);
+  const range = setting.type === "array" ? "separated by commas" : setting.expects;
   const hint = new Text(theme.fg("dim", "Enter to save · Escape to go back"), 2, 1);
   const input = new Input();
   input.focused = true;
@@ -42,26 +68,25 @@ function valueEditor(
     }
   };
   const editor = new Container();
-  for (const child of [new Text(`${setting.label} (${range})`, 2, 1), input, hint]) editor.addChild(child);
+  for (const child of [new Text(`${setting.title} (${range})`, 2, 1), input, hint]) editor.addChild(child);
   return withInput(editor, (data) => input.handleInput(data));
 }
 
 function itemFor(key: string, setting: Setting, theme: Theme): SettingItem {
-  const item = { id: key, label: setting.label, description: `${setting.help}\n${key}`, currentValue: "" };
+  const item = { id: key, label: setting.title, description: `${setting.description}\n${key}`, currentValue: "" };
   const values = choicesOf(setting);
   if (values) return { ...item, values };
   return { ...item, submenu: (current, done) => valueEditor(key, setting, current, theme, done) };
 }
 
-/** False if this mode of pi has no screen. */
-export async function openScreen(services: Services, ctx: ExtensionContext): Promise<boolean> {
-  if (!ctx.hasUI) return false;
+/** Needs pi's terminal interface. */
+export async function openScreen(services: Services, ctx: ExtensionContext): Promise<undefined> {
   applySettings(services, ctx);
-  const opened = await ctx.ui.custom<true | undefined>((tui, theme, _keybindings, close) => {
-    const items = allSettings().map(([key, setting]) => itemFor(key, setting, theme));
+  return ctx.ui.custom<undefined>((tui, theme, _keybindings, close) => {
+    const items = rowsOf(services.runtime).map(([key, setting]) => itemFor(key, setting, theme));
     const notice = new Text("", 1, 0);
-    const rows = Math.max(3, Math.min(14, tui.terminal.rows - RESERVED_ROWS));
-    const list = new SettingsList(items, rows, getSettingsListTheme(), save, () => close(true), { enableSearch: true });
+    const rows = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, tui.terminal.rows - RESERVED_ROWS));
+    const list = new SettingsList(items, rows, getSettingsListTheme(), save, () => close(undefined), { enableSearch: true });
 
     /** Shows what is in effect, so a value that could not be saved goes back. */
     function refresh(failure?: string): void {
@@ -89,5 +114,4 @@ export async function openScreen(services: Services, ctx: ExtensionContext): Pro
       tui.requestRender();
     });
   });
-  return opened === true;
 }

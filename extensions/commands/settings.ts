@@ -12,21 +12,22 @@ import { applySettings, type Services } from "./services.ts";
 const SETTINGS = new Map(allSettings());
 
 /** A base URL can hold a password or a key. */
-const shown = (value: unknown): string =>
-  JSON.stringify(value)
-    .replace(/\/\/[^/@]*@/, "//…@")
-    .replace(/\?[^"]+/, "?…");
+function shown(value: unknown): string {
+  const isUrl = typeof value === "string" && value.includes("//");
+  return JSON.stringify(isUrl ? value.replace(/\/\/[^/]*@/, "//…@").replace(/\?.+/, "?…") : value);
+}
 
+/** `/stow path`. */
 export function describePath({ paths }: Runtime): string {
   const source = sourceOf(paths);
   if (source === paths.config) return source;
   return `${paths.config} (not created yet; ${source ? `reading ${source}` : "using the defaults"})`;
 }
 
+/** `/stow show`. */
 export async function show({ runtime, rtk }: Services, ctx: ExtensionContext): Promise<string> {
   const { problems, unknownKeys } = loadSettings(runtime.paths);
   const state = (feature: Feature): string => (runtime.isOn(feature) ? "on" : "off");
-  const pruning = state("pruning");
   const values = [...SETTINGS].map(([key, setting]) => {
     const value = valueAt(runtime.settings, key);
     return `${key} = ${shown(value)}${isDeepStrictEqual(value, setting.default) ? "" : " *"}`;
@@ -39,7 +40,7 @@ export async function show({ runtime, rtk }: Services, ctx: ExtensionContext): P
     ...problems,
     ...(unknownKeys.length ? [`Unknown keys, ignored: ${unknownKeys.join(", ")}`] : []),
     ...(runtime.settings.enabled && !runtime.isOn() ? ["The native addon did not load, so everything is off."] : []),
-    `Compaction: ${state("outputCompaction")}. History: ${state("history")}. Web: ${state("web")}. Pruning: ${pruning}.`,
+    `Compaction: ${state("outputCompaction")}. History: ${state("history")}. Web: ${state("web")}. Pruning: ${state("pruning")}.`,
     runtime.yieldsToOptimizer(ctx)
       ? "Rewriting and compaction are left to pi-rtk-optimizer."
       : await rtk.verify(ctx.cwd),
@@ -54,16 +55,18 @@ export function change(services: Services, ctx: ExtensionContext, key: string, t
   applySettings(services, ctx);
 }
 
+/** `/stow set`. */
 export function set(services: Services, ctx: ExtensionContext, typed: string): string {
-  const [, key, value = ""] = /^(\S+)\s+(.+)$/s.exec(typed) ?? [];
+  const { key, value = "" } = /^(?<key>\S+)\s+(?<value>.+)$/s.exec(typed)?.groups ?? {};
   if (!key) throw new Error('Usage: /stow set <key> <value>. Write "" for an empty value.');
-  change(services, ctx, key, value.replace(/^"(.*)"$/s, "$1"));
+  change(services, ctx, key, value);
   const { settings, problems } = loadSettings(services.runtime.paths);
   return [`${key} = ${shown(valueAt(settings, key))}`, ...problems].join("\n");
 }
 
+/** Completes a key, and then a value if it has few. */
 export function completeSet(typed: string): AutocompleteItem[] {
-  const [key = "", value] = typed.split(/\s+/);
+  const { key = "", value } = /^(?<key>\S*)(?:\s+(?<value>.*))?$/s.exec(typed)?.groups ?? {};
   const setting = SETTINGS.get(key);
   if (value === undefined) {
     const matches = [...SETTINGS].filter(([name]) => name.toLowerCase().includes(key.toLowerCase()));
@@ -73,6 +76,7 @@ export function completeSet(typed: string): AutocompleteItem[] {
   return choices.filter((choice) => choice.startsWith(value)).map((label) => ({ value: `${key} ${label}`, label }));
 }
 
+/** `/stow reset`. */
 export function reset(services: Services, ctx: ExtensionContext): string {
   const replaced = [...resetSettings(services.runtime.paths)];
   applySettings(services, ctx);

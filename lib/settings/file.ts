@@ -3,7 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type * as Jsonc from "jsonc-parser";
-import { accepts, DEFAULT_SETTINGS, type Group, isRecord, isSetting, rangeOf, type Settings, TABLE } from "./schema.ts";
+import { SETTINGS } from "../schemas/compiled.cjs";
+import type { Field } from "../schemas/field.d.cts";
+import { DEFAULT_SETTINGS, defaultsOf, isRecord, type Settings } from "./schema.ts";
 
 export interface SettingsPaths {
   agentDir: string;
@@ -32,16 +34,13 @@ export function sourceOf({ agentDir, config }: SettingsPaths): string | undefine
   return [config, join(agentDir, "extensions", "pi-rtk-optimizer", "config.json")].find((path) => existsSync(path));
 }
 
-/** Without its byte order mark. Windows PowerShell writes UTF-16. */
-export function readText(path: string): string {
-  const bytes = readFileSync(path);
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
-}
+/** Without its byte order mark. Throws if it is not UTF-8, which saving would damage. */
+export const readText = (path: string): string => new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
 
 function parseLeniently(text: string): unknown {
   const errors: Jsonc.ParseError[] = [];
   const value: unknown = jsonc().parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
+  const first = errors[0];
   if (!first) return value ?? {};
   const fault = jsonc()
     .printParseErrorCode(first.error)
@@ -66,18 +65,20 @@ interface Findings {
   unknownKeys: string[];
 }
 
-function resolveGroup(group: Group, chosen: Record<string, unknown>, prefix: string, findings: Findings): object {
-  const unknown = Object.keys(chosen).filter((name) => !Object.hasOwn(group, name) && name !== "$schema");
+/** `value` with a default in place of each part that is missing or wrong. */
+function resolve(field: Field, value: unknown, key: string, findings: Findings): unknown {
+  const { fields } = field;
+  if (!fields || !isRecord(value)) {
+    if (field.accepts(value)) return value;
+    if (value !== undefined) findings.wrong.push({ key, range: field.expects });
+    return defaultsOf(field);
+  }
+  const prefix = key && `${key}.`;
+  const unknown = Object.keys(value).filter((name) => !Object.hasOwn(fields, name) && name !== "$schema");
   findings.unknownKeys.push(...unknown.map((name) => prefix + name));
-  const entries = Object.entries(group).map(([name, node]) => {
-    const [key, value] = [prefix + name, chosen[name]];
-    const valid = isSetting(node) ? accepts(node, value) : isRecord(value);
-    if (!valid && value !== undefined)
-      findings.wrong.push({ key, range: isSetting(node) ? rangeOf(node) : "an object" });
-    if (isSetting(node)) return [name, valid ? value : node.default];
-    return [name, resolveGroup(node, isRecord(value) ? value : {}, `${key}.`, findings)];
-  });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, member]) => [name, resolve(member, value[name], prefix + name, findings)]),
+  );
 }
 
 /**
@@ -85,7 +86,7 @@ function resolveGroup(group: Group, chosen: Record<string, unknown>, prefix: str
  * default could do what the user wrote the value to prevent, such as call a public service.
  */
 function switchOff(settings: Settings, key: string): string {
-  const [part = ""] = key.split(".");
+  const part = key.split(".")[0];
   if (part === "outputCompaction" || part === "history" || part === "pruning" || part === "web") {
     settings[part].enabled = false;
     return part;
@@ -103,7 +104,7 @@ export function loadSettings(paths: SettingsPaths): LoadedSettings {
   const source = sourceOf(paths);
   try {
     const findings: Findings = { wrong: [], unknownKeys: [] };
-    const settings = resolveGroup(TABLE, source ? parseConfig(readText(source)) : {}, "", findings) as Settings;
+    const settings = resolve(SETTINGS, source ? parseConfig(readText(source)) : {}, "", findings) as Settings;
     const problems = findings.wrong.map(
       ({ key, range }) => `${key} must be ${range}; ${switchOff(settings, key)} is off until then.`,
     );

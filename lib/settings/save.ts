@@ -1,10 +1,10 @@
 // Changes the settings file in place, so that its comments, layout and unknown keys stay.
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import writeFileAtomic from "write-file-atomic";
 import { jsonc, parseConfig, readText, type SettingsPaths, sourceOf } from "./file.ts";
-import { allSettings, isRecord, type Value, valueAt } from "./schema.ts";
+import { allSettings, isRecord, valueAt } from "./schema.ts";
 
 const EMPTY = "{}\n";
 
@@ -41,22 +41,14 @@ function withValue(text: string, key: string, value: unknown): string {
   return edited;
 }
 
+/** A file that exists keeps its mode, and a symbolic link stays one. A new file is private: a URL may hold a key. */
 function writeAtomically(path: string, text: string): void {
-  const exists = existsSync(path);
-  // Renaming onto a symbolic link would detach the file from the user's dotfiles.
-  const target = exists ? realpathSync(path) : path;
-  const draft = `${target}.${randomUUID()}.tmp`;
-  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(draft, text, { mode: exists ? statSync(target).mode : 0o600, flush: true });
-    renameSync(draft, target);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, text, existsSync(path) ? {} : { mode: 0o600 });
 }
 
 /** Rereads the file first, since the user or another pi may have changed it. */
-export function saveSetting(paths: SettingsPaths, key: string, value: Value): void {
+export function saveSetting(paths: SettingsPaths, key: string, value: unknown): void {
   writeAtomically(paths.config, withValue(currentText(paths), key, value));
 }
 

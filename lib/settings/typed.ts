@@ -1,23 +1,60 @@
 // Values as a user types and reads them.
-import { accepts, rangeOf, type Setting, type Value } from "./schema.ts";
-
-export const toTyped = (value: unknown): string => (Array.isArray(value) ? value.join(", ") : String(value));
+import { isDeepStrictEqual } from "node:util";
+import { isRecord, type Setting } from "./schema.ts";
 
 /** The values to cycle through or complete, if there are few. */
-export function choicesOf(setting: Setting): string[] | undefined {
-  if (setting.kind === "flag") return ["true", "false"];
-  return setting.kind === "choice" ? [...setting.choices] : undefined;
+export const choicesOf = (setting: Setting): string[] | undefined =>
+  setting.type === "boolean" ? ["true", "false"] : setting.enum;
+
+function asJson(typed: string): unknown {
+  try {
+    return JSON.parse(typed);
+  } catch {
+    return undefined;
+  }
 }
 
-function interpret({ kind }: Setting, typed: string): unknown {
-  if (kind === "flag" && (typed === "true" || typed === "false")) return typed === "true";
-  if (kind === "number" && /^\d+$/.test(typed)) return Number(typed);
-  return kind === "list" ? typed.split(/[\s,]+/).filter(Boolean) : typed;
+/** Splits at commas, but not at those inside a glob's braces: `*.{ts,tsx}` is one item. */
+function itemsOf(typed: string): string[] {
+  const items: string[] = [];
+  let item = "";
+  let depth = 0;
+  for (const character of typed) {
+    if (character === "{") depth++;
+    if (character === "}" && depth > 0) depth--;
+    if (character === "," && depth === 0) {
+      items.push(item);
+      item = "";
+    } else item += character;
+  }
+  return [...items, item].map((text) => unquoted(text.trim())).filter(Boolean);
+}
+
+const unquoted = (typed: string): string => typed.replace(/^"([^"]*)"$|^'([^']*)'$/, "$1$2");
+
+/** `80000`, `80,000`, `80_000` or `80k`. */
+function asNumber(typed: string): number | undefined {
+  const { digits, thousands } = /^(?<digits>\d+|\d{1,3}(?:[,_]\d{3})+)(?<thousands>k)?$/i.exec(typed)?.groups ?? {};
+  return digits === undefined ? undefined : Number(digits.replace(/\D/g, "")) * (thousands ? 1_000 : 1);
+}
+
+function interpret({ type }: Setting, typed: string): unknown {
+  const text = unquoted(typed);
+  if (type === "array") return /^\[\s*["\]]/.test(typed) ? asJson(typed) : itemsOf(text);
+  if (type === "string") return text;
+  return text === "" ? null : (asNumber(text) ?? asJson(text));
 }
 
 /** Throws an error that names the key and its range. */
-export function fromTyped(key: string, setting: Setting, typed: string): Value {
+export function fromTyped(key: string, setting: Setting, typed: string): unknown {
   const value = interpret(setting, typed.trim());
-  if (!accepts(setting, value)) throw new Error(`${key} must be ${rangeOf(setting)}.`);
+  if (!setting.accepts(value)) throw new Error(`${key} must be ${setting.expects}.`);
   return value;
+}
+
+/** The text that {@link fromTyped} reads as `value`. */
+export function toTyped(value: unknown): string {
+  if (!Array.isArray(value)) return isRecord(value) ? JSON.stringify(value) : String(value ?? "");
+  const joined = value.join(", ");
+  return isDeepStrictEqual(itemsOf(joined), value) ? joined : JSON.stringify(value);
 }

@@ -26,7 +26,7 @@ function home() {
 
 /** Read from the generated types, so that a new option is tested without being listed here. */
 function fieldsOf(type) {
-  const types = readFileSync(join(projectRoot, "lib/native.d.ts"), "utf8");
+  const types = readFileSync(join(projectRoot, "lib/index.d.cts"), "utf8");
   const body = types.split(`export interface ${type} {`)[1].split("\n}")[0];
   return [...body.matchAll(/^ {2}(\w+)(\??):/gm)].map(([, name, mark]) => ({ name, isOptional: mark === "?" }));
 }
@@ -36,9 +36,10 @@ const CALLS = {
   GetOptions: (paths, more) => api.getHistory({ paths, entryId: "a1", ...more }),
   ListOptions: (paths, more) => api.listSessions({ paths, ...more }),
   AnalyzeOptions: (paths, more) => api.analyzeSession({ paths, ...more }),
-  CompactRequest: (_, more) => api.compact({ text: LOG, ...more }),
+  CompactionSettings: (_, settings) => api.compact({ text: LOG, settings }),
+  CompactOptions: (_, more) => api.compact({ text: LOG, ...more }),
   StoreOptions: ([path], more) => api.compact({ text: LOG, store: { dir: `${path}.store`, ...more } }),
-  PageOrigin: (_, more) => api.extractPage("<p>Open the damper.</p>", more),
+  PageOptions: (_, more) => api.extractPage("<p>Open the damper.</p>", more),
   BriefOptions: (_, more) => api.brief("Open the damper.", more),
   WebSource: (_, more) => api.brief({ text: "Open the damper.", ...more }),
 };
@@ -46,14 +47,12 @@ const CALLS = {
 const outcomeOf = (promise) => promise.catch(({ code, message }) => ({ code, message }));
 
 test.each(Object.entries(CALLS))(
-  "every field of %s is named when wrong, and null is like leaving it out",
+  "every field of %s is named when wrong or misspelt, and null is like leaving it out",
   async (type, call) => {
     const { paths } = home();
-    const takesSignal = type !== "StoreOptions" && type !== "WebSource";
-    for (const { name, isOptional } of [
-      ...fieldsOf(type),
-      ...(takesSignal ? [{ name: "signal", isOptional: true }] : []),
-    ]) {
+    const misspelt = await outcomeOf(call(paths, { limti: 1 }));
+    expect(misspelt).toEqual({ code: "STOW_INVALID", message: expect.stringContaining("limti is not an option") });
+    for (const { name, isOptional } of fieldsOf(type)) {
       for (const wrong of [Buffer.alloc(1e6), Symbol("wrong"), Number.NaN, [7]]) {
         const { code, message } = await outcomeOf(call(paths, { [name]: wrong }));
         expect({ name, code }).toEqual({ name, code: "STOW_INVALID" });
@@ -92,9 +91,9 @@ test("the addon's errors have codes, and stay short whatever they quote", async 
   const { paths } = home();
   await expect(api.getHistory({ paths, entryId: "ffff" })).rejects.toMatchObject({ code: "STOW_NOT_FOUND" });
   await expect(api.compact({ text: LOG, store: { dir: paths[0] } })).rejects.toMatchObject({ code: "STOW_IO" });
-  const { code, message } = await outcomeOf(api.compact({ text: LOG, settings: { enabled: "x".repeat(1e6) } }));
-  expect(code).toBe("STOW_INVALID");
-  expect(message).toMatch(/^settings\.enabled.{1,600}$/);
+  const { code, message } = await outcomeOf(api.searchHistory({ paths: ["x".repeat(1e6)], query: "kiln" }));
+  expect(code).toMatch(/^STOW_/);
+  expect(message.length).toBeLessThan(700);
 });
 
 test("process.exit() cancels the work that is pending", () => {

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { projectSessionDir } from "../lib/paths.cjs";
 import { oldestNode, writeIn } from "../scripts/scripted-pi/sandbox.ts";
@@ -109,12 +109,26 @@ test("a closed pipe is no error", () => {
   expect(spawnSync("bash", args, { env, encoding: "utf8" })).toMatchObject({ status: 0, stderr: "" });
 });
 
-test("report gives JSON, and doctor names what is wrong", () => {
+test("report gives JSON", () => {
+  expect(JSON.parse(setUp().run(["report", "--json"]).stdout)).toHaveProperty("total");
+});
+
+test("doctor says whether pi is there and loads pi-stow, and names what is wrong", () => {
   const { run, box } = setUp();
-  expect(JSON.parse(run(["report", "--json"]).stdout)).toBeTypeOf("object");
-  expect(run(["doctor"])).toMatchObject({ status: 0, stdout: expect.stringMatching(/ok +addon/) });
+  const PATH = [join(projectRoot, "node_modules/.bin"), dirname(process.execPath)].join(delimiter);
+  expect(run(["doctor"], { PATH: "" })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/ok +addon.*none pi .*none extension.*none internals.*none rtk.*none git/s),
+  });
+  expect(run(["doctor"], { PATH }).stdout).toMatch(/ok +pi +\d.*\nnone extension .*pi install/);
+  writeIn(box.agentDir, "settings.json", { packages: [projectRoot] });
+  expect(run(["doctor"], { PATH })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/ok +extension.*\nok +internals/),
+  });
+
   box.configure({ store: { maxMegabytes: "lots" } });
-  const { status, stdout } = run(["doctor"], { PI_STOW_ADDON: box.write("broken.node", "x") });
+  const { status, stdout } = run(["doctor"], { PATH: "", PI_STOW_ADDON: box.write("broken.node", "x") });
   expect(status).toBe(1);
-  expect(stdout).toMatch(/FAIL addon .*Reinstall.*\nFAIL settings store.maxMegabytes must be/);
+  expect(stdout).toMatch(/FAIL addon .*Reinstall.*\nFAIL settings +store.maxMegabytes must be/);
 });

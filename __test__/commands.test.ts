@@ -37,7 +37,7 @@ describe("/stow", () => {
 
     expect(await slash(pi, "/stow reset")).toContain("history.enabled was false");
     expect(await offeredTools(pi)).toContain("history_get");
-    expect(JSON.parse(readFileSync(config, "utf8"))).toMatchObject({ mode: "rewrite", future: 1 });
+    expect(JSON.parse(readFileSync(config, "utf8"))).toMatchObject({ enabled: true, future: 1 });
     expect(JSON.stringify(pi.model.requests)).not.toContain("/stow set");
   });
 
@@ -56,7 +56,7 @@ describe("/stow", () => {
 
   test("answers in print mode, without the model", async () => {
     const run = await sandbox().run({ prompts: ["/stow"] });
-    expect(run.stderr).toContain('mode = "off" *');
+    expect(run.stderr).toContain("pruning.maxContextTokens = null");
     expect(run.requests).toEqual([]);
   });
 });

@@ -4,12 +4,14 @@ import { Value } from "typebox/value";
 import { describe, expect, test } from "vitest";
 import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
-import { EXAMPLE, JSON_SCHEMA } from "../lib/settings/json-schema.ts";
 import { resetSettings, saveSetting } from "../lib/settings/save.ts";
 import { allSettings, DEFAULT_SETTINGS, valueAt } from "../lib/settings/schema.ts";
+import { fromTyped, toTyped } from "../lib/settings/typed.ts";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { bash, sandbox } from "./support/pi.ts";
 
+const shipped = (name) => JSON.parse(readFileSync(new URL(`../config/${name}`, import.meta.url), "utf8"));
+const JSON_SCHEMA = shipped("config.schema.json");
 const LEGACY = "extensions/pi-rtk-optimizer/config.json";
 
 function home(content?) {
@@ -23,16 +25,16 @@ function home(content?) {
 
 const nest = (key, value) => key.split(".").reduceRight((inner, name) => ({ [name]: inner }), value);
 
-describe("the table", () => {
-  test("gives the shipped example and schema", async () => {
-    await expect(`${JSON.stringify(EXAMPLE, null, 2)}\n`).toMatchFileSnapshot("../config/config.example.json");
-    await expect(`${JSON.stringify(JSON_SCHEMA, null, 2)}\n`).toMatchFileSnapshot("../config/config.schema.json");
-    expect(home(EXAMPLE).load()).toMatchObject({ settings: DEFAULT_SETTINGS, problems: [], unknownKeys: [] });
+describe("the schema", () => {
+  test("gives an example that holds every default", () => {
+    const { $schema: _, ...example } = shipped("config.example.json");
+    expect(example).toEqual(DEFAULT_SETTINGS);
+    expect(home(shipped("config.example.json")).load()).toMatchObject({ problems: [], unknownKeys: [] });
   });
 
-  test("has pi-rtk-optimizer's keys and defaults", () => {
+  test("has pi-rtk-optimizer's keys, and its defaults but for rtk's mode", () => {
     expect(home().load().settings).toMatchObject({
-      ...{ enabled: true, mode: "rewrite", guardWhenRtkMissing: true, showRewriteNotifications: true },
+      ...{ enabled: true, mode: "off", guardWhenRtkMissing: true, showRewriteNotifications: true },
       outputCompaction: {
         ...{ enabled: true, stripAnsi: true, readCompaction: { enabled: false }, sourceCodeFilteringEnabled: false },
         ...{ preserveExactSkillReads: false, sourceCodeFiltering: "none", aggregateTestOutput: true },
@@ -45,14 +47,15 @@ describe("the table", () => {
 
   test("the schema and the loader accept the same values", () => {
     const { write, load } = home();
-    const values = [true, null, "", "off", "minimal", "https://a.test", [], ["a"], [1], {}, 1.5];
+    const values = [true, null, "", "off", "minimal", "https://a.test", [], ["a"], [1], {}, { a: 0 }, 1.5];
     for (const [key, setting] of allSettings()) {
-      const edges = setting.kind === "number" ? [setting.min - 1, setting.min, setting.max, setting.max + 1] : [];
+      const { minimum = 1, maximum = 1 } = key.split(".").reduce((node, name) => node.properties[name], JSON_SCHEMA);
+      const edges = [minimum - 1, minimum, maximum, maximum + 1];
       for (const value of [...values, ...edges]) {
         write(nest(key, value));
         expect(load().problems.length === 0, `${key}: ${value}`).toBe(Value.Check(JSON_SCHEMA, nest(key, value)));
       }
-      expect(setting.label.length).toBeLessThanOrEqual(30);
+      expect(setting.title.length).toBeLessThanOrEqual(30);
     }
   });
 });
@@ -60,10 +63,13 @@ describe("the table", () => {
 describe("loading", () => {
   test.each([
     ["a BOM", '\ufeff{"mode": "suggest"}'],
-    ["UTF-16", Buffer.from('\ufeff{"mode": "suggest"}', "utf16le")],
     ["comments and a trailing comma", '// mine\n{ /* why */ "mode": "suggest", }'],
   ])("accepts %s", (_name, content) => {
     expect(home(content).load()).toMatchObject({ settings: { mode: "suggest" }, problems: [] });
+  });
+
+  test("names the encoding of a file that is not UTF-8", () => {
+    expect(home(Buffer.from('\ufeff{"mode": "suggest"}', "utf16le")).load().problems[0]).toMatch(/encoding utf-8/);
   });
 
   test("a wrong value is named with its range, and switches off its feature only", () => {
@@ -99,6 +105,47 @@ describe("loading", () => {
   });
 });
 
+describe("typed values", () => {
+  const typed = (key, text) => fromTyped(key, new Map(allSettings()).get(key), text);
+
+  test.each([
+    [
+      "pruning.protect",
+      "src/**/*.{ts,tsx}, My Docs/spec.md,jira_*",
+      ["src/**/*.{ts,tsx}", "My Docs/spec.md", "jira_*"],
+    ],
+    ["pruning.protect", '"a b", "{c,{d,e}}"', ["a b", "{c,{d,e}}"]],
+    ["pruning.protect", '["a, b"]', ["a, b"]],
+    ["pruning.protect", "[ab]*.sql", ["[ab]*.sql"]],
+    ["pruning.protect", '""', []],
+    ["pruning.maxContextTokens", "150,000", 150_000],
+    ["pruning.maxContextTokens", "80k", 80_000],
+    ["pruning.maxContextTokens", '{"claude-*": 150000}', { "claude-*": 150_000 }],
+    ["pruning.maxContextTokens", '""', null],
+    ["web.distillModel", "123", "123"],
+    ["web.exaBaseUrl", "http://[::1]:9/v1?key=a", "http://[::1]:9/v1?key=a"],
+  ])("%s reads %s", (key, text, value) => {
+    expect(typed(key, text)).toEqual(value);
+    expect(typed(key, toTyped(value))).toEqual(value);
+  });
+
+  test.each([
+    ["pruning.maxContextTokens", "1,5"],
+    ["pruning.maxContextTokens", '{"claude-*": "many"}'],
+    ["pruning.protect", '["a"'],
+    ["web.exaBaseUrl", "http://host:port"],
+    ["enabled", '""'],
+  ])("%s refuses %s", (key, text) => expect(() => typed(key, text)).toThrow(`${key} must be`));
+
+  test("any list survives the settings screen's field", () => {
+    const item = fc.string({ unit: fc.constantFrom(..."a ,{}[]\"'"), maxLength: 6 });
+    const property = fc.property(fc.array(item, { maxLength: 3 }), (list) => {
+      expect(typed("pruning.protect", toTyped(list))).toEqual(list);
+    });
+    fc.assert(property, { seed: 1, numRuns: 2_000 });
+  });
+});
+
 describe("saving", () => {
   test("keeps comments, unknown keys, the link and the mode, and leaves no draft", () => {
     const { box, paths, load, text } = home();
@@ -116,7 +163,7 @@ describe("saving", () => {
     expect(readdirSync(`${box.cwd}/dotfiles`)).toEqual(["stow.json"]);
   });
 
-  test.each(['{"mode": "off"\n"enabled": true}', "[]", '{"mode": "off", "mode": "off"}'])("refuses %j", (content) => {
+  test.each(['{"mode": "off"\n"enabled": true}', "[]", '{"mode": "rewrite", "mode": "rewrite"}'])("refuses %j", (content) => {
     const { paths, text } = home(content);
     expect(() => saveSetting(paths, "mode", "suggest")).toThrow(/left as it is|twice/);
     expect(() => resetSettings(paths)).toThrow(/left as it is|twice/);
@@ -126,7 +173,7 @@ describe("saving", () => {
   test("any series of changes reads back, and reset undoes it", () => {
     const { paths, write, load } = home();
     const starts = ["", "// nothing yet", "{}", '{\r\n\t"x": [1,], // c\r\n}', '{"outputCompaction":{"y":1,/*c*/},}'];
-    const flags = allSettings().flatMap(([key, { kind }]) => (kind === "flag" ? [key] : []));
+    const flags = allSettings().flatMap(([key, { type }]) => (type === "boolean" ? [key] : []));
     const changes = fc.array(fc.tuple(fc.constantFrom(...flags), fc.boolean()), { maxLength: 5 });
     const property = fc.property(fc.constantFrom(...starts), changes, (start, chosen) => {
       write(start);

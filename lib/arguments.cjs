@@ -9,7 +9,10 @@ const { ARGUMENTS } = require("./schemas/compiled.cjs");
 /** An error quotes no more of what it was given than this, which may be a whole log. */
 const QUOTED_CHARS = 40;
 
-/** @type {(value: unknown) => value is Record<string, unknown>} */
+/**
+ * @param {unknown} value
+ * @returns {value is Record<string, unknown>}
+ */
 const isPlainObject = (value) => Object.prototype.toString.call(value) === "[object Object]";
 
 /** @param {string} message */

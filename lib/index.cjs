@@ -84,6 +84,8 @@ exports.brief = async (sources, given) => {
   const { signal, ...options } = checked("briefOptions", given ?? {});
   const list = [sources]
     .flat()
-    .map((source, at) => (typeof source === "string" ? { text: source } : checked("webSource", source, `sources[${at}]`)));
+    .map((source, at) =>
+      typeof source === "string" ? { text: source } : checked("webSource", source, `sources[${at}]`),
+    );
   return abortable(signal, (cancellation) => loadAddon().brief(list, options, cancellation));
 };

@@ -188,6 +188,10 @@ export interface AnalyzeOptions {
   cwd?: string;
   /** With `agent`, every project's sessions. */
   allProjects?: boolean;
+  /** Only from this time on: a date, or an age such as `"7d"`. */
+  since?: string | number | Date;
+  /** pi's entries for models, whose prices then win over the built-in ones. */
+  models?: native.ModelEntry[];
   /** Prices every turn for this model, in place of the recorded ones. */
   model?: string;
   /** `false` shows what output compaction saves alone. */

@@ -66,7 +66,9 @@ ${HEADER}
 /** @type {import("./field.d.cts").Field} */
 exports.SETTINGS = ${compiled(settings, ["title", "description", "default", "type", "enum", "expects"])};
 
-/** @type {Record<${Object.keys(ARGUMENTS).map((name) => `"${name}"`).join(" | ")}, import("./field.d.cts").Field>} */
+/** @type {Record<${Object.keys(ARGUMENTS)
+    .map((name) => `"${name}"`)
+    .join(" | ")}, import("./field.d.cts").Field>} */
 exports.ARGUMENTS = ${block(checks)};
 `;
 }

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { createJiti } from "jiti";
 import { binaryName, currentPlatform } from "../lib/platform.cjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -37,16 +38,17 @@ function fail(cause) {
   process.exit(1);
 }
 
-/** pi needs no types, so an install without napi's CLI goes without them. */
-async function writeTypes() {
-  const cli = await import("@napi-rs/cli").catch(() => undefined);
-  if (!cli) return;
-  const { dts } = await cli.generateTypeDef({ typeDefDir, cwd: root, constEnum: false });
-  writeFileSync(join(root, "lib", "native.d.ts"), dts);
-}
+// An install from git has no devDependencies. It uses the committed schemas, and pi needs no types.
+const napiCli = await import("@napi-rs/cli").catch(() => undefined);
+// First, since the core crate includes the settings' JSON Schema.
+if (napiCli) await createJiti(import.meta.url).import("./build-schemas.ts");
 
 // Writing over a library that a running pi has loaded would crash that pi.
 const binary = join(root, binaryName(currentPlatform()));
 copyFileSync(compile(), `${binary}.new.node`);
 renameSync(`${binary}.new.node`, binary);
-await writeTypes();
+
+if (napiCli) {
+  const { dts } = await napiCli.generateTypeDef({ typeDefDir, cwd: root, constEnum: false });
+  writeFileSync(join(root, "lib", "native.d.ts"), dts);
+}

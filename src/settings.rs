@@ -1,4 +1,4 @@
-//! Defaults and ranges of the settings. `lib/settings/schema.ts` owns them, and they come here by way of the JSON
+//! Defaults and ranges of the settings. `lib/schemas/settings.ts` owns them, and they come here by way of the JSON
 //! Schema that is generated from it. Keys are constants, and one that the schema lacks is a bug.
 
 use std::sync::LazyLock;
@@ -18,17 +18,20 @@ fn number(key: &str, field: &str) -> usize {
     described(key)[field].as_u64().expect("the key of a number") as usize
 }
 
+/// The default of a switch, by its dotted key.
 pub fn default_flag(key: &str) -> bool {
     described(key)["default"].as_bool().expect("the key of a switch")
 }
 
+/// The default of a number, by its dotted key.
 pub fn default_number(key: &str) -> usize {
     number(key, "default")
 }
 
 /// The error names the key without its outermost group, as the Node API's options do.
 pub fn within_range(key: &str, chosen: usize) -> Result<usize> {
-    let (least, most) = (number(key, "minimum"), number(key, "maximum"));
+    let least = number(key, "minimum");
+    let most = number(key, "maximum");
     if (least..=most).contains(&chosen) {
         return Ok(chosen);
     }

@@ -65,7 +65,8 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
   },
   sessions: () => needed(usualSessions({ allProjects: false }).paths.join(", "), "pi has none for this folder"),
   rtk: () => versionOf(needed(findRtk(stowPaths().agentDir), "not installed; it is optional")),
-  git: () => versionOf(needed(findProgram(["git", "git.exe"]), "not installed; only GitHub URLs in fetch_content need it")),
+  git: () =>
+    versionOf(needed(findProgram(["git", "git.exe"]), "not installed; only GitHub URLs in fetch_content need it")),
 };
 
 async function outcomeOf(check: () => string | Promise<string>): Promise<{ status: Status; detail: string }> {

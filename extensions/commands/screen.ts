@@ -34,7 +34,8 @@ const RTK_KEYS = ["mode", "guardWhenRtkMissing", "showRewriteNotifications"];
 
 function rowsOf({ settings, paths }: Runtime): [key: string, setting: Setting][] {
   const showsRtk = settings.mode !== "off" || findRtk(paths.agentDir) !== undefined;
-  const rank = (key: string): number => (OFTEN_CHANGED.includes(key) ? OFTEN_CHANGED.indexOf(key) : OFTEN_CHANGED.length);
+  const rank = (key: string): number =>
+    OFTEN_CHANGED.includes(key) ? OFTEN_CHANGED.indexOf(key) : OFTEN_CHANGED.length;
   return allSettings()
     .filter(([key]) => showsRtk || !RTK_KEYS.includes(key))
     .sort(([one], [other]) => rank(one) - rank(other));
@@ -86,7 +87,9 @@ export async function openScreen(services: Services, ctx: ExtensionContext): Pro
     const items = rowsOf(services.runtime).map(([key, setting]) => itemFor(key, setting, theme));
     const notice = new Text("", 1, 0);
     const rows = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, tui.terminal.rows - RESERVED_ROWS));
-    const list = new SettingsList(items, rows, getSettingsListTheme(), save, () => close(undefined), { enableSearch: true });
+    const list = new SettingsList(items, rows, getSettingsListTheme(), save, () => close(undefined), {
+      enableSearch: true,
+    });
 
     /** Shows what is in effect, so a value that could not be saved goes back. */
     function refresh(failure?: string): void {

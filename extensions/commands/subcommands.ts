@@ -90,7 +90,7 @@ export function complete(typed: string): AutocompleteItem[] | null {
 async function run(services: Services, ctx: ExtensionCommandContext, typed: string): Promise<Reply> {
   const [name, rest = ""] = split(typed.trim());
   if (!name) {
-    if (await (await screen()).openScreen(services, ctx)) return;
+    if (ctx.mode === "tui") return (await screen()).openScreen(services, ctx);
     return `${await show(services, ctx)}\nThe settings screen needs pi's terminal interface. Use /stow set here.`;
   }
   const subcommand = find(name);

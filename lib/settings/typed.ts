@@ -38,9 +38,12 @@ function asNumber(typed: string): number | undefined {
   return digits === undefined ? undefined : Number(digits.replace(/\D/g, "")) * (thousands ? 1_000 : 1);
 }
 
+/** A JSON array, or items between commas. */
+const asList = (typed: string): unknown => (/^\[\s*["\]]/.test(typed) ? asJson(typed) : itemsOf(unquoted(typed)));
+
 function interpret({ type }: Setting, typed: string): unknown {
   const text = unquoted(typed);
-  if (type === "array") return /^\[\s*["\]]/.test(typed) ? asJson(typed) : itemsOf(text);
+  if (type === "array") return asList(typed);
   if (type === "string") return text;
   return text === "" ? null : (asNumber(text) ?? asJson(text));
 }
@@ -56,5 +59,5 @@ export function fromTyped(key: string, setting: Setting, typed: string): unknown
 export function toTyped(value: unknown): string {
   if (!Array.isArray(value)) return isRecord(value) ? JSON.stringify(value) : String(value ?? "");
   const joined = value.join(", ");
-  return isDeepStrictEqual(itemsOf(joined), value) ? joined : JSON.stringify(value);
+  return isDeepStrictEqual(asList(joined.trim()), value) ? joined : JSON.stringify(value);
 }

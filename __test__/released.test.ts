@@ -95,7 +95,7 @@ test("its functions take every option, and give every field", async () => {
   const page = await api.extractPage(Buffer.from("<title>Kiln</title><p>Open the damper.</p>"), {
     ...{ url: "https://example.com/", contentType: "text/html", signal },
   });
-  const source = { ...page, url: "https://example.com/", query: "kiln", inputIndex: 0 };
+  const source = { ...page, url: "https://example.com/" };
   const results = {
     searchHistory: await api.searchHistory({
       ...{ ...sources, query: "P451X", role: "any", includeToolResults: true, includeBashOutput: true },
@@ -106,13 +106,12 @@ test("its functions take every option, and give every field", async () => {
       ...{ offset: 0, maxChars: 200, textSearch: "marmalade", redact: true },
     }),
     compact: await api.compact({
-      ...{ text: original.text, command: "make", tool: "bash", exitCode: 1, filteredByRtk: false, signal },
+      ...{ text: original.text, command: "make", tool: "bash", exitCode: 1, signal },
       ...{ settings: { truncate: { maxChars: 2000 } }, store: { ...store, maxBytes: 1e9 } },
-      ...{ tempDir: box.root, markerGivesPath: false },
     }),
     redact: api.redact("./deploy --token=hunter22"),
     extractPage: page,
-    brief: await api.brief([source, "More."], { question: "damper", maxCharacters: 1500, maxTokens: 500, signal }),
+    brief: await api.brief([source, "More."], { question: "damper", maxCharacters: 1500, signal }),
     analyzeSession: await api.analyzeSession({
       ...{ paths: [session], outputCompaction: { foldLogs: true }, pruning: true, keepTurns: 10, idealCache: true },
       ...{ onProgress() {}, signal },

@@ -5,6 +5,7 @@ use super::format::{Format, Guess};
 use super::formats::{ClaudeCode, Codex, Pi};
 use super::json::is_json;
 
+/// The program that wrote a session.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Agent {
     #[default]
@@ -16,6 +17,7 @@ pub enum Agent {
 impl Agent {
     pub const ALL: [Self; 3] = [Self::Pi, Self::ClaudeCode, Self::Codex];
 
+    /// Its name as its makers write it.
     pub fn title(self) -> &'static str {
         match self {
             Self::Pi => "pi",
@@ -42,6 +44,11 @@ impl Agent {
     /// What the line probably is, at a small part of the cost of [`Self::entry`].
     pub fn guess(self, line: &[u8]) -> Guess {
         self.format().guess(line)
+    }
+
+    /// False if a line that is guessed to be a tool's result is sure to report no failure.
+    pub fn may_have_failed(self, line: &[u8]) -> bool {
+        self.format().may_have_failed(line)
     }
 
     /// The id of an entry that is written without one.

@@ -5,13 +5,16 @@ use std::ops::{AddAssign, Range};
 
 use memchr::{memchr, memrchr};
 
-use super::json::is_json;
-use super::source::{BOM, Session};
+use super::json::{BOM, is_json};
+use super::source::Session;
 
+/// Guards memory: each thread holds the line that it is reading.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 const PAGE: usize = 4 << 10;
+/// Read along with a chunk, because its last line most often ends within this much more.
 const FIRST_OVERRUN_BYTES: usize = PAGE;
 
+/// How many lines could not be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Skipped {
     pub malformed: u64,
@@ -25,6 +28,7 @@ impl AddAssign for Skipped {
     }
 }
 
+/// One line of a session.
 #[derive(Clone, Debug)]
 pub struct Line<'a> {
     /// Without the white space around it.
@@ -62,7 +66,8 @@ impl<'a> Iterator for Lines<'a> {
             let rest = &self.chunk[self.position..];
             let raw = &rest[..memchr(b'\n', rest).unwrap_or(rest.len())];
             let unpadded = raw.strip_prefix(BOM).unwrap_or(raw).trim_ascii_start();
-            let (start, bytes) = (self.position + raw.len() - unpadded.len(), unpadded.trim_ascii_end());
+            let start = self.position + raw.len() - unpadded.len();
+            let bytes = unpadded.trim_ascii_end();
             self.position += raw.len() + 1;
             self.count += 1;
             let is_object = matches!(bytes, [b'{', .., b'}']);
@@ -97,7 +102,8 @@ impl ChunkBuffer {
 
         let after = |newline: usize| base + newline + 1;
         let first = if range.start == 0 { Some(base) } else { memchr(b'\n', &self.bytes[base..border]).map(after) };
-        let (mut lines, mut skipped) = (base..base, Skipped::default());
+        let mut lines = base..base;
+        let mut skipped = Skipped::default();
         if let Some(first) = first {
             let last = memrchr(b'\n', &self.bytes[base..border]).map_or(base, after);
             let end = self.end_of_line(&mut reader, last, border)?;
@@ -119,7 +125,8 @@ impl ChunkBuffer {
             if let Some(newline) = newline {
                 return Ok(Some(newline + 1));
             }
-            (from, step) = (self.filled, (step * 2).min(4 << 20));
+            from = self.filled;
+            step = (step * 2).min(4 << 20);
             if self.fill(reader, step)? == 0 {
                 return Ok(Some(self.filled));
             }
@@ -127,7 +134,8 @@ impl ChunkBuffer {
     }
 
     fn fill(&mut self, reader: &mut impl Read, more: usize) -> io::Result<usize> {
-        let (before, end) = (self.filled, self.filled + more);
+        let before = self.filled;
+        let end = before + more;
         if self.bytes.len() < end {
             self.bytes.resize(end, 0);
         }

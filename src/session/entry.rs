@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::json::{Json, JsonText};
 
+/// Who speaks in an entry, as a search filters and shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     User,
@@ -46,9 +47,12 @@ pub struct Entry<'a> {
     pub timestamp: JsonText<'a>,
     pub body: Body<'a>,
     pub(super) id: JsonText<'a>,
+    /// The id of the entry that it is a copy of, where a fork gives its copies new ids.
+    pub(super) copy_of: Option<JsonText<'a>>,
     pub(super) line: &'a [u8],
 }
 
+/// What an entry records, in pi's terms.
 #[derive(Clone, Debug, Default)]
 pub enum Body<'a> {
     User(Vec<Block<'a>>),
@@ -104,6 +108,7 @@ pub enum Body<'a> {
     Other,
 }
 
+/// One part of a message.
 #[derive(Clone, Debug)]
 pub enum Block<'a> {
     Text(JsonText<'a>),
@@ -149,8 +154,11 @@ pub struct Reply<'a> {
     pub dropped_reasoning: usize,
     /// Set where a reply is written as several lines: its id, or empty if neighbouring lines belong together.
     pub(super) part_of: Option<JsonText<'a>>,
+    /// Set where the one call was made by a script that the model wrote. The line holds its result too.
+    pub(super) script_result: Option<Box<ToolResult<'a>>>,
 }
 
+/// Why a reply ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stop {
     Finished,
@@ -185,6 +193,7 @@ pub struct ToolResult<'a> {
     pub details: Json<'a>,
 }
 
+/// A summary that took the place of earlier messages.
 #[derive(Clone, Debug, Default)]
 pub struct Compaction<'a> {
     pub summary: JsonText<'a>,
@@ -192,6 +201,8 @@ pub struct Compaction<'a> {
     pub first_kept: Option<FirstKept<'a>>,
     pub tokens_before: Option<f64>,
     pub is_from_extension: bool,
+    /// What writing the summary took.
+    pub usage: Option<Usage>,
     pub details: Json<'a>,
 }
 
@@ -203,6 +214,11 @@ pub enum FirstKept<'a> {
 }
 
 impl<'a> Block<'a> {
+    /// What it says, if it is plain text.
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     pub fn call(&self) -> Option<&ToolCall<'a>> {
         if let Self::Call(call) = self { Some(call) } else { None }
     }
@@ -228,6 +244,7 @@ impl<'a> ToolCall<'a> {
 }
 
 impl Usage {
+    /// All that the model read.
     pub fn prompt(self) -> f64 {
         self.input + self.cache_read + self.cache_write
     }
@@ -266,6 +283,16 @@ impl<'a> Entry<'a> {
             Body::BranchSummary(_) | Body::Compaction(_) => Some(Role::Summary),
             _ => None,
         }
+    }
+
+    /// Whether it records a call that a script made, which the model neither wrote so nor saw.
+    pub fn is_script_call(&self) -> bool {
+        matches!(self.body, Body::Assistant(Reply { script_result: Some(_), .. }))
+    }
+
+    /// The whole of pi's system message.
+    pub fn system_message(&self) -> Option<Json<'a>> {
+        matches!(self.body, Body::System { .. }).then(|| message_in(self.line)).flatten()
     }
 
     pub fn tool_result(&self) -> Option<&ToolResult<'a>> {
@@ -320,6 +347,9 @@ impl<'a> Entry<'a> {
             Body::Assistant(Reply { error_message: Some(piece), .. })
             | Body::BranchSummary(piece)
             | Body::Compaction(Compaction { summary: piece, .. }) => append(&mut text, rewrite(piece)),
+            Body::Assistant(Reply { script_result: Some(result), .. }) => {
+                result.blocks.iter().filter_map(Block::text).for_each(|piece| append(&mut text, rewrite(piece)));
+            }
             Body::BashExecution { command, output, .. } => {
                 append(&mut text, rewrite(command));
                 append(&mut text, rewrite(output));
@@ -328,6 +358,16 @@ impl<'a> Entry<'a> {
         }
         text
     }
+}
+
+/// The `message` of one of pi's lines.
+pub(super) fn message_in(line: &[u8]) -> Option<Json<'_>> {
+    #[derive(Deserialize)]
+    struct Record<'a> {
+        #[serde(borrow)]
+        message: Json<'a>,
+    }
+    Some(serde_json::from_slice::<Record>(line).ok()?.message)
 }
 
 pub(super) fn content_id(line: &[u8]) -> String {

@@ -19,8 +19,12 @@ pub(super) trait Format: Sync {
     /// The role, from the line's first bytes as the agent itself writes them. A wrong guess may cost
     /// time or rank, so the answer is `Unknown` for any other spelling.
     fn guess(&self, line: &[u8]) -> Guess;
+
+    /// False if a line that is guessed to be a tool's result is sure to report no failure.
+    fn may_have_failed(&self, line: &[u8]) -> bool;
 }
 
+/// What a line's first bytes tell of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guess {
     Role(Role),
@@ -34,6 +38,24 @@ pub(super) struct Header {
     pub cwd: Option<String>,
     /// A later line may tell more.
     pub is_partial: bool,
+    pub is_subagent: bool,
+    pub lineage: Lineage,
+}
+
+/// Where a Codex session's earlier turns came from. The other agents' copies keep their ids, and need none.
+#[derive(Debug, Default)]
+pub(super) struct Lineage {
+    /// The id of the session that it was forked from.
+    pub forked_from: Option<String>,
+    pub base: Option<Base>,
+}
+
+/// The start of another file, which a session goes on from without copying it.
+#[derive(Clone, Debug)]
+pub(super) struct Base {
+    /// What that file's name ends with.
+    pub id: String,
+    pub bytes: u64,
 }
 
 /// Ids are kept as [`link`]s.
@@ -43,6 +65,8 @@ pub(super) struct Links {
     pub parent: Parent,
     /// Part of a subagent's conversation, which is written between the lines of the main one.
     pub is_aside: bool,
+    /// What [`Parent::BeforePrompts`] counts.
+    pub is_prompt: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,8 +78,11 @@ pub(super) enum Parent {
     /// Where no parents are named, the entries form one line.
     #[default]
     Previous,
+    /// The user took this many of the latest prompts back, with all that followed them.
+    BeforePrompts(u32),
 }
 
+/// An id as a number, which keeps the tree of a large session small.
 pub(super) fn link(id: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
     hasher.write(id);

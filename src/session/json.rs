@@ -9,9 +9,12 @@ use std::ops::Deref;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+/// The byte order mark that some editors put before a file's first line.
+pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
 /// Deeper arguments are shown as the JSON that they are.
-const MAX_DEPTH: usize = 8;
+pub(super) const MAX_DEPTH: usize = 8;
 
+/// Whether the line is well-formed JSON.
 pub fn is_json(line: &[u8]) -> bool {
     serde_json::from_slice::<IgnoredAny>(line).is_ok()
 }
@@ -156,7 +159,10 @@ impl<'a> Json<'a> {
 
     /// Like [`Self::parse`], for a value that was read from a line and may go on borrowing from it.
     pub(super) fn into_parsed<T: Deserialize<'a>>(self) -> Option<T> {
-        if let Cow::Borrowed(json) = self.0 { serde_json::from_str(json).ok() } else { None }
+        match self.0 {
+            Cow::Borrowed(json) if !json.is_empty() => serde_json::from_str(json).ok(),
+            _ => None,
+        }
     }
 
     /// The object that this string spells, or else the value itself.
@@ -165,6 +171,7 @@ impl<'a> Json<'a> {
         inner.map_or_else(|| self.clone(), |text| Self(text.0))
     }
 
+    /// False for anything but `true`.
     pub fn is_true(&self) -> bool {
         self.0 == "true"
     }

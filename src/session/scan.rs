@@ -25,6 +25,7 @@ pub struct Place {
     pub first_line: u64,
 }
 
+/// A pass over every line of some sessions.
 #[derive(Clone, Copy)]
 pub struct Scan<'a> {
     sessions: &'a [Session],
@@ -90,7 +91,8 @@ impl<'a> Scan<'a> {
         let mut chunks = self.sessions.iter().enumerate().flat_map(|(index, session)| {
             (0..session.bytes).step_by(self.chunk_bytes as usize).map(move |start| (index, start))
         });
-        let (mut place, mut skipped) = (Place { session: 0, first_line: 1 }, Skipped::default());
+        let mut place = Place { session: 0, first_line: 1 };
+        let mut skipped = Skipped::default();
         loop {
             let wave: Vec<_> = chunks.by_ref().take(CHUNKS_PER_WAVE).collect();
             if wave.is_empty() {

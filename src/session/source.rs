@@ -1,72 +1,163 @@
 //! One session: which agent wrote it, and its bytes.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use memchr::{memchr, memmem, memrchr};
-use serde::de::IgnoredAny;
+use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::agent::Agent;
 use super::entry::{Entry, ToolCall, ToolResult};
-use super::format::Header;
+use super::format::{Header, Lineage};
+use super::header::read_header;
+use super::json::BOM;
+use super::packed::{Packed, is_packed};
+use super::repository::Worktree;
 use crate::{AtPath, Error, Result};
 
-pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
-/// The line that tells the format has to be within this many bytes, and this many records of unknown kinds.
-const HEADER_WINDOW: u64 = 4 << 20;
-const UNKNOWN_OPENING_LINES: usize = 16;
-/// Reading backwards starts with the first of these, and widens.
+/// Reading backwards starts with the first of these, and widens. What is looked for is nearly always close by.
 const WINDOWS_BACK: [u64; 4] = [16 << 10, 256 << 10, 4 << 20, 64 << 20];
 
+/// A session that is open for reading. [`Session::find`] opens them.
 #[derive(Debug)]
 pub struct Session {
     pub path: PathBuf,
     pub agent: Agent,
     pub id: String,
     pub cwd: Option<String>,
-    /// The length when it was opened. What pi appends later is not read.
+    /// Set if it ran in another worktree of the project's repository.
+    pub worktree: Option<Worktree>,
+    /// The length when it was opened. What the agent appends later is not read.
     pub bytes: u64,
     pub modified: Option<SystemTime>,
-    /// The text of a session that has no file.
-    memory: Option<Vec<u8>>,
+    /// Another agent gave it its prompts.
+    pub is_subagent: bool,
+    /// A later file has taken its place, so none of it is on the active branch.
+    pub is_superseded: bool,
+    pub(super) lineage: Lineage,
+    /// The id of the first session of those that it was forked from, or else its own.
+    pub(super) family: String,
+    /// What it inherits from other files, and last its own.
+    pub(super) pieces: Vec<Piece>,
+}
+
+/// The first `bytes` of a file.
+#[derive(Debug)]
+pub(super) struct Piece {
+    path: PathBuf,
+    pub bytes: u64,
+    storage: Storage,
+}
+
+#[derive(Debug)]
+enum Storage {
+    /// Plain reads, never a memory map: pi rewrites old sessions in place.
+    File,
+    Memory(Vec<u8>),
+    Packed(Packed),
+}
+
+impl Piece {
+    fn reader_at(&self, offset: u64) -> io::Result<Box<dyn Read + '_>> {
+        let rest = self.bytes - offset;
+        Ok(match &self.storage {
+            Storage::File => {
+                let mut file = File::open(&self.path)?;
+                file.seek(SeekFrom::Start(offset))?;
+                Box::new(file.take(rest))
+            }
+            Storage::Memory(jsonl) => Box::new(Cursor::new(&jsonl[offset as usize..])),
+            Storage::Packed(packed) => Box::new(packed.reader_at(offset).take(rest)),
+        })
+    }
+
+    fn count_lines(&self) -> io::Result<u64> {
+        let mut reader = self.reader_at(0)?;
+        let mut buffer = vec![0; 64 << 10];
+        let mut lines = 0;
+        loop {
+            match reader.read(&mut buffer)? {
+                0 => return Ok(lines),
+                read => lines += memchr_iter(b'\n', &buffer[..read]).count() as u64,
+            }
+        }
+    }
 }
 
 impl Session {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Reads no more than the file's start. Nothing else can be read before [`Self::load`].
+    pub(super) fn peek(path: &Path) -> Result<Self> {
         // Opening a named pipe would wait for a writer.
         let metadata = fs::metadata(path).at(path)?;
         if !metadata.is_file() {
             return Err(Error::invalid(format!("{} is not a regular file.", path.display())));
         }
-        let header = read_header(File::open(path).at(path)?, path)?;
-        Ok(Self { modified: metadata.modified().ok(), ..Self::new(path, header, metadata.len(), None) })
+        let file = File::open(path).at(path)?;
+        let source: Box<dyn Read> =
+            if is_packed(path) { Box::new(zstd::Decoder::new(file).at(path)?) } else { Box::new(file) };
+        let (agent, header) = read_header(source, path)?;
+        Ok(Self { modified: metadata.modified().ok(), bytes: metadata.len(), ..Self::new(path, agent, header) })
     }
 
+    /// Makes its own file readable.
+    pub(super) fn load(&mut self) -> Result<()> {
+        let mut storage = Storage::File;
+        if is_packed(&self.path) {
+            let packed = Packed::read(&self.path).at(&self.path)?;
+            self.bytes = packed.bytes;
+            storage = Storage::Packed(packed);
+        }
+        self.pieces.push(Piece { path: self.path.clone(), bytes: self.bytes, storage });
+        Ok(())
+    }
+
+    /// A session that has no file. `path` names it in messages.
     pub fn from_memory(path: &Path, jsonl: Vec<u8>) -> Result<Self> {
-        Ok(Self::new(path, read_header(jsonl.as_slice(), path)?, jsonl.len() as u64, Some(jsonl)))
+        let (agent, header) = read_header(jsonl.as_slice(), path)?;
+        let bytes = jsonl.len() as u64;
+        let piece = Piece { path: path.to_owned(), bytes, storage: Storage::Memory(jsonl) };
+        Ok(Self { bytes, pieces: vec![piece], ..Self::new(path, agent, header) })
     }
 
-    fn new(path: &Path, (agent, header): (Agent, Header), bytes: u64, memory: Option<Vec<u8>>) -> Self {
-        Self { path: path.to_owned(), agent, id: header.id, cwd: header.cwd, bytes, modified: None, memory }
+    fn new(path: &Path, agent: Agent, header: Header) -> Self {
+        Self {
+            path: path.to_owned(),
+            agent,
+            family: header.id.clone(),
+            id: header.id,
+            cwd: header.cwd,
+            worktree: None,
+            bytes: 0,
+            modified: None,
+            is_subagent: header.is_subagent,
+            is_superseded: false,
+            lineage: header.lineage,
+            pieces: Vec::new(),
+        }
     }
 
-    /// Plain reads, never a memory map: pi rewrites old sessions in place.
-    pub(super) fn reader_at(&self, offset: u64) -> io::Result<impl Read> {
-        let reader: Box<dyn Read> = match &self.memory {
-            Some(jsonl) => {
-                let mut cursor = Cursor::new(jsonl.as_slice());
-                cursor.set_position(offset);
-                Box::new(cursor)
+    pub(super) fn reader_at(&self, mut offset: u64) -> io::Result<impl Read> {
+        let mut reader: Box<dyn Read> = Box::new(io::empty());
+        for piece in &self.pieces {
+            if offset < piece.bytes {
+                reader = Box::new(reader.chain(piece.reader_at(offset)?));
             }
-            None => {
-                let mut file = File::open(&self.path)?;
-                file.seek(SeekFrom::Start(offset))?;
-                Box::new(file)
+            offset = offset.saturating_sub(piece.bytes);
+        }
+        Ok(reader)
+    }
+
+    /// The file that holds the session's `line`, which starts at `offset`, and the line's number there.
+    pub fn file_and_line(&self, mut offset: u64, mut line: u64) -> (PathBuf, u64) {
+        for piece in &self.pieces {
+            if offset < piece.bytes {
+                return (piece.path.clone(), line);
             }
-        };
-        Ok(reader.take(self.bytes.saturating_sub(offset)))
+            offset -= piece.bytes;
+            line = line.saturating_sub(piece.count_lines().unwrap_or(0));
+        }
+        (self.path.clone(), line)
     }
 
     /// Reads a line again. The file may have changed, so check that it is the entry you expect.
@@ -103,42 +194,4 @@ impl Session {
         }
         None
     }
-}
-
-fn read_header(source: impl Read, path: &Path) -> Result<(Agent, Header)> {
-    let refuse = |cause: &str| Err(Error::invalid(format!("{} {cause}.", path.display())));
-    let mut reader = BufReader::with_capacity(4_096, source.take(HEADER_WINDOW));
-    match reader.fill_buf().at(path)? {
-        [] => return refuse("is not a session: it is empty"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => {
-            return refuse("is UTF-16, and sessions are UTF-8: save it again as UTF-8");
-        }
-        start if start.starts_with(b"[{") || start.starts_with(b"[\n") || start.starts_with(b"[\r") => {
-            return refuse("is a JSON array, and a session has one JSON object on each line");
-        }
-        start if memmem::find(start, b"}\r{").is_some() && !start.contains(&b'\n') => {
-            return refuse("has lines that end in CR alone: save it again with LF or CRLF");
-        }
-        _ => {}
-    }
-    let (mut partial, mut objects) = (None, 0);
-    for line in reader.split(b'\n') {
-        let line = line.at(path)?;
-        let line = line.strip_prefix(BOM).unwrap_or(&line).trim_ascii();
-        match Agent::ALL.into_iter().find_map(|agent| Some((agent, agent.format().header(line)?))) {
-            Some((agent, header)) if !header.is_partial => return Ok((agent, header)),
-            Some(found) => partial = Some(found),
-            None => {
-                objects += usize::from(line.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(line).is_ok())
-            }
-        }
-        if objects > UNKNOWN_OPENING_LINES && partial.is_none() {
-            break;
-        }
-    }
-    let cause = match objects {
-        0 => "no line at its start is a JSON object",
-        _ => "its first records are of none of their formats",
-    };
-    partial.map_or_else(|| refuse(&format!("is not a pi session, nor one of Claude Code or Codex: {cause}")), Ok)
 }

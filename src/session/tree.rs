@@ -1,6 +1,7 @@
 //! The tree that entries form through their parents, kept as a few numbers per entry.
 
 use std::cell::LazyCell;
+use std::ops::RangeInclusive;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,12 +11,14 @@ use super::format::{Parent, link};
 use super::scan::Scan;
 use crate::Result;
 
+/// An entry's place in its file and in the tree.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     /// Where the entry's line is, for [`super::Session::read_line`].
     pub offset: u64,
     bytes: u32,
     is_aside: bool,
+    is_prompt: bool,
     /// 0 if it has none.
     id: u64,
     parent: Parent,
@@ -25,8 +28,14 @@ impl Node {
     /// `None` for a line that is no entry.
     pub fn of(agent: Agent, line: &Line) -> Option<Self> {
         let links = agent.format().links(line.bytes)?;
-        let (id, bytes) = (links.id.unwrap_or(0), line.bytes.len() as u32);
-        Some(Self { offset: line.offset, bytes, is_aside: links.is_aside, id, parent: links.parent })
+        Some(Self {
+            offset: line.offset,
+            bytes: line.bytes.len() as u32,
+            is_aside: links.is_aside,
+            is_prompt: links.is_prompt,
+            id: links.id.unwrap_or(0),
+            parent: links.parent,
+        })
     }
 
     pub fn bytes(&self) -> usize {
@@ -53,6 +62,7 @@ impl Branch {
         self.0.len()
     }
 
+    /// The index of the entry whose line starts at `offset`.
     pub fn position(&self, offset: u64) -> Option<usize> {
         self.0.binary_search_by_key(&offset, |node| node.offset).ok()
     }
@@ -60,11 +70,12 @@ impl Branch {
 
 /// Where a branch's lines are, as runs of neighbouring lines. Most branches are a few runs.
 #[derive(Debug, Default)]
-pub struct Extent(Vec<(u64, u64)>);
+pub struct Extent(Vec<RangeInclusive<u64>>);
 
 impl Extent {
+    /// Whether the line that starts at `offset` is on the branch.
     pub fn holds(&self, offset: u64) -> bool {
-        self.0.get(self.0.partition_point(|run| run.1 < offset)).is_some_and(|run| run.0 <= offset)
+        self.0.get(self.0.partition_point(|run| *run.end() < offset)).is_some_and(|run| run.contains(&offset))
     }
 }
 
@@ -104,16 +115,17 @@ impl Tree {
 
     /// The same branch, for asking only what is on it.
     pub fn extent(&self, leaf: Option<&str>) -> Option<Extent> {
-        let (mut runs, mut after) = (Vec::<(u64, u64)>::new(), usize::MAX);
+        let mut runs: Vec<RangeInclusive<u64>> = Vec::new();
+        let mut after = usize::MAX;
         self.walk_up(self.leaf(leaf)?, |index| {
             let offset = self.nodes[index].offset;
             match runs.last_mut() {
-                Some(run) if index + 1 == after => run.0 = offset,
-                _ => runs.push((offset, offset)),
+                Some(run) if index + 1 == after => *run = offset..=*run.end(),
+                _ => runs.push(offset..=offset),
             }
             after = index;
         });
-        runs.sort_unstable();
+        runs.sort_unstable_by_key(|run| *run.start());
         Some(Extent(runs))
     }
 
@@ -125,7 +137,7 @@ impl Tree {
             let descends = match node.parent {
                 Parent::Id(parent) | Parent::IdOrPrevious(parent) => descendants.contains(&parent),
                 Parent::Previous => self.previous(index) == Some(latest),
-                Parent::Root => false,
+                Parent::Root | Parent::BeforePrompts(_) => false,
             };
             if descends {
                 descendants.insert(node.id);
@@ -145,6 +157,18 @@ impl Tree {
 
     fn previous(&self, index: usize) -> Option<usize> {
         self.nodes[..index].iter().rposition(|node| node.is_aside == self.nodes[index].is_aside)
+    }
+
+    /// The entry before the last `count` prompts that still stood when the one at `index` was written.
+    fn before_prompts(&self, mut index: usize, mut count: u32) -> Option<usize> {
+        while count > 0 {
+            index = index.checked_sub(1)?;
+            match self.nodes[index] {
+                Node { parent: Parent::BeforePrompts(more), .. } => count = count.saturating_add(more),
+                Node { is_prompt, .. } => count -= u32::from(is_prompt),
+            }
+        }
+        index.checked_sub(1)
     }
 
     fn collect(&self, leaf: Option<usize>) -> Branch {
@@ -174,6 +198,7 @@ impl Tree {
                 Parent::Id(id) => find(id, index),
                 Parent::IdOrPrevious(id) => find(id, index).or_else(|| self.previous(index)),
                 Parent::Previous => self.previous(index),
+                Parent::BeforePrompts(count) => self.before_prompts(index, count),
             };
         }
     }

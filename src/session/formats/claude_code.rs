@@ -1,6 +1,9 @@
 //! Claude Code's sessions. They have no header, and a reply is written as one line for each block.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,6 +20,10 @@ const NOTICES: &[&str] = &[
     "<ide_",
     "[Request interrupted by user",
 ];
+/// Commands whose argument sets up the program, and asks nothing of the model.
+const SETTINGS: &[&str] = &["/model", "/effort", "/fast", "/config", "/theme", "/color", "/resume", "/mcp", "/plugin"];
+/// What tells a record's kind is within this much of its start.
+const ENVELOPE_BYTES: usize = 1_024;
 
 pub struct ClaudeCode;
 
@@ -33,6 +40,27 @@ struct Record<'a> {
     is_sidechain: Json<'a>,
     is_compact_summary: Json<'a>,
     is_api_error_message: Json<'a>,
+    origin: Json<'a>,
+    content: Json<'a>,
+    forked_from: Json<'a>,
+}
+
+/// Of all attachments, only a message that was queued in mid-turn is part of the conversation.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Attachment<'a> {
+    #[serde(rename = "type")]
+    kind: JsonText<'a>,
+    command_mode: JsonText<'a>,
+    prompt: TextOrList<'a, Piece<'a>>,
+    is_meta: Json<'a>,
+    origin: Json<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct ForkedFrom<'a> {
+    message_uuid: JsonText<'a>,
 }
 
 /// A record without its message.
@@ -86,94 +114,140 @@ impl Format for ClaudeCode {
             return None;
         }
         // A subagent's file names the session that started it.
-        let id = if record.agent_id.is_empty() { record.session_id } else { record.agent_id };
+        let is_subagent = !record.agent_id.is_empty();
+        let id = if is_subagent { record.agent_id } else { record.session_id };
         Some(Header {
             id: id.to_string(),
             is_partial: record.cwd.is_none(),
             cwd: record.cwd.map(|cwd| cwd.to_string()),
+            is_subagent,
+            ..Header::default()
         })
     }
 
     fn entry<'a>(&self, line: &'a [u8]) -> Option<Entry<'a>> {
         let mut record: Record = serde_json::from_slice(line).ok()?;
-        let (id, timestamp) = (std::mem::take(&mut record.uuid), record.timestamp.text().unwrap_or_default());
-        Some(Entry { id, timestamp, line, body: body(record).unwrap_or_default() })
+        Some(Entry {
+            id: std::mem::take(&mut record.uuid),
+            timestamp: record.timestamp.text().unwrap_or_default(),
+            copy_of: record.forked_from.clone().into_parsed().map(|it: ForkedFrom| it.message_uuid),
+            line,
+            body: body(record).unwrap_or_default(),
+        })
     }
 
     /// Parallel calls fork the recorded tree, and parents go missing. So the lines follow each other,
     /// and only a prompt, with which the user may have gone back, follows the parent that it names.
     fn links(&self, line: &[u8]) -> Option<Links> {
-        let record = serde_json::from_slice::<Envelope>(line).ok().filter(|record| !record.uuid.is_empty())?;
+        let record = serde_json::from_slice::<Envelope>(line).ok()?;
+        if record.uuid.is_empty() && &*record.kind != "attachment" {
+            return None;
+        }
         let is_prompt = &*record.kind == "user"
             && self.guess(line) != Guess::Role(Role::ToolResult)
             && self.entry(line).is_some_and(|entry| entry.role() == Some(Role::User));
         let names_parent = is_prompt && !record.parent_uuid.is_empty();
         Some(Links {
-            id: Some(link(record.uuid.as_bytes())),
+            id: (!record.uuid.is_empty()).then(|| link(record.uuid.as_bytes())),
             parent: if names_parent {
                 Parent::IdOrPrevious(link(record.parent_uuid.as_bytes()))
             } else {
                 Parent::Previous
             },
             is_aside: record.is_sidechain.is_true(),
+            is_prompt,
         })
     }
 
+    /// The order of the keys differs from release to release. The first sign counts, since a call's
+    /// arguments may hold any of the others.
     fn guess(&self, line: &[u8]) -> Guess {
-        // The order of the keys differs from release to release.
-        let holds = |text: &str| memmem::find(&line[..line.len().min(1_024)], text.as_bytes()).is_some();
-        match () {
-            () if holds(r#""type":"progress""#) || line.starts_with(br#"{"type":"file-history-"#) => Guess::Bookkeeping,
-            () if holds(r#""role":"assistant""#) => Guess::Role(Role::Assistant),
-            () if holds(r#""tool_use_id":""#) => Guess::Role(Role::ToolResult),
-            () => Guess::Unknown,
-        }
+        const SIGNS: [(&str, Guess); 6] = [
+            (r#""role":"assistant""#, Guess::Role(Role::Assistant)),
+            (r#""tool_use_id":""#, Guess::Role(Role::ToolResult)),
+            (r#""type":"progress""#, Guess::Bookkeeping),
+            (r#""type":"file-history-"#, Guess::Bookkeeping),
+            (r#""attachment":{"type":"queued_command""#, Guess::Unknown),
+            (r#""attachment":{"type":""#, Guess::Bookkeeping),
+        ];
+        static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+            let signs = SIGNS.map(|(sign, _)| sign);
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(signs).expect("constant patterns")
+        });
+        let start = &line[..line.len().min(ENVELOPE_BYTES)];
+        FINDER.find(start).map_or(Guess::Unknown, |found| SIGNS[found.pattern().as_usize()].1)
+    }
+
+    fn may_have_failed(&self, line: &[u8]) -> bool {
+        static FAILED: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""is_error":true"#));
+        FAILED.find(line).is_some()
     }
 }
 
-fn body(mut record: Record<'_>) -> Option<Body<'_>> {
+fn body(record: Record<'_>) -> Option<Body<'_>> {
+    let is_by_program = record.is_meta.is_true() || record.is_sidechain.is_true() || is_from_program(&record.origin);
     match &*record.kind {
         "assistant" => Some(Body::Assistant(reply(record.message?, record.is_api_error_message.is_true()))),
-        "user" => Some(from_user(record.message.take()?.content, &record)),
-        "attachment" => {
-            let attachment: Value = record.attachment.parse()?;
-            let is_typed = attachment["type"] == "queued_command" && attachment["commandMode"] == "prompt";
-            let prompt = attachment["prompt"].as_str().filter(|_| is_typed)?;
-            Some(Body::User(vec![Block::Text(prompt.to_owned().into())]))
+        "user" if record.is_compact_summary.is_true() => {
+            let summary = first_text(&blocks(record.message?.content)).to_owned().into();
+            Some(Body::Compaction(Compaction { summary, ..Compaction::default() }))
         }
+        "user" => Some(from_user(record.message?.content, is_by_program)),
+        "attachment" => {
+            let queued = record.attachment.into_parsed::<Attachment>().filter(|it| &*it.kind == "queued_command")?;
+            let is_typed = matches!(&*queued.command_mode, "prompt" | "")
+                && !queued.is_meta.is_true()
+                && !is_from_program(&queued.origin);
+            Some(from_user(queued.prompt, is_by_program || !is_typed))
+        }
+        "system" => typed_command(&record.content.text()?).map(|typed| Body::User(vec![typed])),
         _ => None,
     }
 }
 
-fn from_user<'a>(content: TextOrList<'a, Piece<'a>>, record: &Record) -> Body<'a> {
+/// Whether a task, another agent or a timer sent a message that stands in the user's place.
+fn is_from_program(origin: &Json) -> bool {
+    origin.parse::<Value>().is_some_and(|origin| origin["kind"].as_str().is_some_and(|kind| kind != "human"))
+}
+
+fn from_user<'a>(content: TextOrList<'a, Piece<'a>>, is_by_program: bool) -> Body<'a> {
     if let TextOrList::List(pieces) = &content
         && let Some(first) = pieces.iter().find(|piece| &*piece.kind == "tool_result")
     {
-        let (call_id, is_error) = (first.tool_use_id.clone(), first.is_error.is_true());
+        let call_id = first.tool_use_id.clone();
+        let is_error = first.is_error.is_true();
         return Body::ToolResult(ToolResult { call_id, is_error, blocks: blocks(content), ..ToolResult::default() });
     }
     let mut blocks = blocks(content);
-    let texts = || blocks.iter().filter_map(|block| if let Block::Text(text) = block { Some(text) } else { None });
-    let first = texts().next().map_or("", |text| text);
-    let is_notice = |text: &JsonText| NOTICES.iter().any(|notice| text.trim_start().starts_with(notice));
+    let first = first_text(&blocks);
+    let is_notice = |text: &str| NOTICES.iter().any(|notice| text.trim_start().starts_with(notice));
     let inside = |tag: &str| tagged(first, tag).unwrap_or_default();
-    if record.is_compact_summary.is_true() {
-        Body::Compaction(Compaction { summary: first.to_owned().into(), ..Compaction::default() })
-    } else if first.starts_with("<bash-") {
+    if first.starts_with("<bash-") {
         let output = [inside("bash-stdout"), inside("bash-stderr")].join("\n").trim().to_owned();
         let command = inside("bash-input").to_owned().into();
         Body::BashExecution { command, output: output.into(), exit_code: None, is_hidden: false }
-    } else if first.starts_with("<command-message>") {
-        let typed = format!("{} {}", inside("command-name"), inside("command-args"));
-        Body::User(vec![Block::Text(typed.trim().to_owned().into())])
-    } else if record.is_meta.is_true() || record.is_sidechain.is_true() || (!first.is_empty() && texts().all(is_notice))
-    {
+    } else if let Some(typed) = typed_command(first).filter(|_| !is_by_program) {
+        Body::User(vec![typed])
+    } else if is_by_program || (!first.is_empty() && blocks.iter().filter_map(Block::text).all(is_notice)) {
         Body::Custom { custom_type: "claude-code".into(), blocks }
     } else {
         // An editor puts its notices before what was typed.
-        blocks.sort_by_key(|block| matches!(block, Block::Text(text) if is_notice(text)));
+        blocks.sort_by_key(|block| block.text().is_some_and(is_notice));
         Body::User(blocks)
     }
+}
+
+/// `/command args` as the user typed it, if it asks for work: a skill, or a built-in command with words of the user's.
+fn typed_command(text: &str) -> Option<Block<'static>> {
+    let is_skill = text.starts_with("<command-message>");
+    let name = (is_skill || text.starts_with("<command-name>")).then(|| tagged(text, "command-name"))??;
+    let words = tagged(text, "command-args").unwrap_or_default().trim();
+    let asks_for_work = is_skill || !(words.is_empty() || SETTINGS.contains(&name));
+    asks_for_work.then(|| Block::Text(format!("{name} {words}").trim().to_owned().into()))
+}
+
+fn first_text<'b>(blocks: &'b [Block]) -> &'b str {
+    blocks.iter().find_map(Block::text).unwrap_or_default()
 }
 
 fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {

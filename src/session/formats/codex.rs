@@ -1,22 +1,30 @@
 //! Codex's rollouts. Their lines have no ids and form one line of descent. The conversation is in the
-//! `response_item`s, which most events only repeat.
+//! `response_item`s, which the events only repeat, except for the calls that a script makes.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::codex_calls::{self, in_pi_terms, may_be_script_call};
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Thinking, ToolCall, ToolResult, Usage};
-use crate::session::format::{Format, Guess, Header, Links, string_after};
+use crate::session::format::{Base, Format, Guess, Header, Lineage, Links, Parent, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
 
-/// Codex writes these in the user's name.
+/// Codex writes these in the user's name. They are known by their opening where no record says who wrote them.
 const NOTICES: &[&str] = &[
     "<environment_context>",
     "<user_instructions>",
     "# AGENTS.md instructions",
+    "<recommended_plugins>",
+    "<codex_internal_context",
+    "<goal_context>",
+    "<hook_prompt",
     "<turn_aborted>",
     "<skill>",
     "<subagent_notification>",
+    "<user_action>",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec processes",
 ];
 const PROVIDER: &str = "openai";
 
@@ -51,6 +59,11 @@ struct Payload<'a> {
     message: Json<'a>,
     model: Json<'a>,
     info: Json<'a>,
+    internal_chat_message_metadata_passthrough: Json<'a>,
+    num_turns: Json<'a>,
+    source: Json<'a>,
+    forked_from_id: Json<'a>,
+    history_base: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,41 +76,86 @@ struct Piece<'a> {
 impl Format for Codex {
     fn header(&self, line: &[u8]) -> Option<Header> {
         let payload = serde_json::from_slice::<Record>(line).ok().filter(|it| &*it.kind == "session_meta")?.payload?;
-        let cwd = payload.cwd.text().map(|cwd| cwd.to_string());
-        Some(Header { id: text(&payload.id).to_string(), cwd, is_partial: false })
+        let is_subagent = payload.source.parse::<Value>().is_some_and(|source| source.get("subagent").is_some());
+        // What a subagent inherits was said in its parent's session, and is read there.
+        let base = payload.history_base.parse::<Value>().filter(|_| !is_subagent).and_then(|base| {
+            Some(Base { id: base["thread_id"].as_str()?.to_owned(), bytes: base["end_byte_offset"].as_u64()? })
+        });
+        Some(Header {
+            id: text(&payload.id).to_string(),
+            cwd: payload.cwd.parse(),
+            is_partial: false,
+            is_subagent,
+            lineage: Lineage { forked_from: payload.forked_from_id.parse(), base },
+        })
     }
 
     fn entry<'a>(&self, line: &'a [u8]) -> Option<Entry<'a>> {
         let record: Record = serde_json::from_slice(line).ok()?;
-        let body = record.payload.and_then(|payload| body(&record.kind, payload)).unwrap_or_default();
+        let body = record.payload.and_then(|payload| body(&record.kind, payload, line)).unwrap_or_default();
         Some(Entry { timestamp: text(&record.timestamp), line, body, ..Entry::default() })
     }
 
-    fn links(&self, _: &[u8]) -> Option<Links> {
-        Some(Links::default())
+    fn links(&self, line: &[u8]) -> Option<Links> {
+        let may_matter = match kinds(line) {
+            Some((_, b"thread_rolled_back", _)) => true,
+            _ => self.guess(line) == Guess::Unknown,
+        };
+        let read = || {
+            let record: Record = serde_json::from_slice(line).ok()?;
+            let payload = record.payload?;
+            if &*payload.kind == "thread_rolled_back" {
+                return Some(Links { parent: Parent::BeforePrompts(payload.num_turns.parse()?), ..Links::default() });
+            }
+            Some(Links { is_prompt: matches!(body(&record.kind, payload, line)?, Body::User(_)), ..Links::default() })
+        };
+        Some(may_matter.then(read).flatten().unwrap_or_default())
     }
 
     fn guess(&self, line: &[u8]) -> Guess {
-        let read = || {
-            let (kind, rest) = string_after(string_after(line, br#"{"timestamp":""#)?.1, br#","type":""#)?;
-            if matches!(kind, b"event_msg" | b"turn_context" | b"session_meta") {
-                return Some(Guess::Bookkeeping);
+        match kinds(line) {
+            Some((b"response_item", b"function_call_output" | b"custom_tool_call_output", _)) => {
+                Guess::Role(Role::ToolResult)
             }
-            match string_after(rest, br#","payload":{"type":""#)?.0 {
-                b"function_call_output" | b"custom_tool_call_output" => Some(Guess::Role(Role::ToolResult)),
-                b"function_call" | b"custom_tool_call" | b"reasoning" => Some(Guess::Role(Role::Assistant)),
-                _ => None,
+            Some((b"response_item", b"function_call" | b"custom_tool_call" | b"reasoning", _)) => {
+                Guess::Role(Role::Assistant)
             }
-        };
-        read().unwrap_or(Guess::Unknown)
+            Some((b"response_item", b"message", rest)) if is_by_assistant(rest) => Guess::Role(Role::Assistant),
+            Some((b"event_msg", _, rest)) if may_be_script_call(rest) => Guess::Unknown,
+            Some((b"response_item" | b"compacted", ..)) | None => Guess::Unknown,
+            Some(_) => Guess::Bookkeeping,
+        }
     }
+
+    /// The exit code is part of the text.
+    fn may_have_failed(&self, _: &[u8]) -> bool {
+        true
+    }
+}
+
+/// The kinds of the record and of its payload, and what follows them, of a line that is spelled as Codex spells it.
+fn kinds(line: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
+    let (_, mut rest) = string_after(line, br#"{"timestamp":""#)?;
+    if let Some(number) = rest.strip_prefix(br#","ordinal":"#) {
+        rest = &number[number.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+    }
+    let (kind, rest) = string_after(rest, br#","type":""#)?;
+    match string_after(rest, br#","payload":{"type":""#) {
+        Some((payload_kind, rest)) => Some((kind, payload_kind, rest)),
+        None => (kind != b"event_msg").then_some((kind, b"", rest)),
+    }
+}
+
+fn is_by_assistant(message: &[u8]) -> bool {
+    let rest = string_after(message, br#","id":""#).map_or(message, |(_, rest)| rest);
+    rest.starts_with(br#","role":"assistant""#)
 }
 
 fn text<'a>(field: &Json<'a>) -> JsonText<'a> {
     field.text().unwrap_or_default()
 }
 
-fn body<'a>(kind: &str, payload: Payload<'a>) -> Option<Body<'a>> {
+fn body<'a>(kind: &str, payload: Payload<'a>, line: &'a [u8]) -> Option<Body<'a>> {
     let call = |name: JsonText<'a>, arguments: Json<'a>| {
         let in_pi_terms = in_pi_terms(&name, &arguments);
         reply(vec![Block::Call(ToolCall { id: text(&payload.call_id), name, arguments, in_pi_terms })])
@@ -106,11 +164,17 @@ fn body<'a>(kind: &str, payload: Payload<'a>) -> Option<Body<'a>> {
         ("session_meta", _) => Body::Header,
         ("turn_context", _) => Body::ModelChange { provider: PROVIDER.into(), model: payload.model.text()? },
         ("compacted", _) => Body::Compaction(Compaction { summary: text(&payload.message), ..Compaction::default() }),
-        ("event_msg", "token_count") => {
-            let (provider, model, usage) = (PROVIDER.into(), JsonText::default(), usage(&payload.info)?);
-            Body::Usage { is_cache_warm: false, provider, model, usage }
+        ("event_msg", "token_count") => Body::Usage {
+            is_cache_warm: false,
+            provider: PROVIDER.into(),
+            model: JsonText::default(),
+            usage: usage(&payload.info)?,
+        },
+        ("event_msg", "item_completed" | "patch_apply_end" | "exec_command_end") => script_call(line)?,
+        ("response_item", "message") => message(payload),
+        ("response_item", "agent_message") => {
+            Body::Custom { custom_type: "codex".into(), blocks: blocks(payload.content) }
         }
-        ("response_item", "message") => message(&text(&payload.role), payload.content),
         ("response_item", "reasoning") => {
             let thought = joined(&[blocks(payload.summary), blocks(payload.content)].concat());
             let signature_bytes = text(&payload.encrypted_content).len();
@@ -118,6 +182,7 @@ fn body<'a>(kind: &str, payload: Payload<'a>) -> Option<Body<'a>> {
         }
         ("response_item", "function_call") => call(text(&payload.name), payload.arguments.unquoted()),
         ("response_item", "custom_tool_call") => call(text(&payload.name), payload.input),
+        ("response_item", "web_search_call") => call("web_search".into(), payload.action),
         ("response_item", "local_shell_call") => call("local_shell_call".into(), payload.action),
         ("response_item", "function_call_output" | "custom_tool_call_output") => {
             Body::ToolResult(result(text(&payload.call_id), payload.output))
@@ -127,25 +192,65 @@ fn body<'a>(kind: &str, payload: Payload<'a>) -> Option<Body<'a>> {
 }
 
 fn reply(blocks: Vec<Block<'_>>) -> Body<'_> {
-    let (provider, api, part_of) = (PROVIDER.into(), "openai-responses".into(), Some(JsonText::default()));
-    Body::Assistant(Reply { blocks, provider, api, part_of, ..Reply::default() })
+    Body::Assistant(reply_of(blocks))
 }
 
-fn message<'a>(role: &str, content: Json<'a>) -> Body<'a> {
-    let blocks = blocks(content);
-    let opens_with = |opening: &str| matches!(&blocks[..], [Block::Text(text), ..] if text.starts_with(opening));
-    match role {
-        "assistant" => reply(blocks),
-        "user" if opens_with("<user_shell_command>") => {
-            let (command, output) = (JsonText::default(), joined(&blocks).into());
-            Body::BashExecution { command, output, exit_code: None, is_hidden: false }
-        }
-        "user" if NOTICES.iter().any(|notice| opens_with(notice)) => {
-            Body::Custom { custom_type: "codex".into(), blocks }
-        }
-        "user" => Body::User(blocks.into_iter().flat_map(request_first).collect()),
-        _ => Body::System { chars: char_count(&joined(&blocks)), changes_tools: false },
+fn reply_of(blocks: Vec<Block<'_>>) -> Reply<'_> {
+    let part_of = Some(JsonText::default());
+    Reply { blocks, provider: PROVIDER.into(), api: "openai-responses".into(), part_of, ..Reply::default() }
+}
+
+/// A call that a script made, as a reply that holds its result.
+fn script_call(line: &[u8]) -> Option<Body<'_>> {
+    let (call, result) = codex_calls::from_event(line)?;
+    Some(Body::Assistant(Reply { script_result: Some(Box::new(result)), ..reply_of(vec![Block::Call(call)]) }))
+}
+
+fn message(payload: Payload<'_>) -> Body<'_> {
+    match &*text(&payload.role) {
+        "assistant" => reply(blocks(payload.content)),
+        "user" => from_user(payload),
+        _ => Body::System { chars: char_count(&joined(&blocks(payload.content))), changes_tools: false },
     }
+}
+
+fn from_user(payload: Payload<'_>) -> Body<'_> {
+    let metadata: Value = payload.internal_chat_message_metadata_passthrough.parse().unwrap_or_default();
+    let parts = parts(payload.content);
+    let texts = || parts.iter().flatten().filter_map(Block::text).map(str::trim_start);
+    if texts().next().is_some_and(|first| first.starts_with("<user_shell_command>")) {
+        let output = texts().collect::<Vec<_>>().join("\n").into();
+        return Body::BashExecution { command: JsonText::default(), output, exit_code: None, is_hidden: false };
+    }
+    let is_known_notice = |text: &str| NOTICES.iter().any(|notice| text.starts_with(notice));
+    let has_known_notice = texts().any(is_known_notice);
+    // Notices come several to a message, and each release adds new tags.
+    let looks_like_notice = |text: &str| is_known_notice(text) || (has_known_notice && text.starts_with('<'));
+
+    let mut typed = Vec::new();
+    let mut notices = Vec::new();
+    for (index, part) in parts.into_iter().enumerate() {
+        let Some(block) = part else { continue };
+        let by_looks = || !block.text().is_some_and(|text| looks_like_notice(text.trim_start()));
+        if is_recorded_as_typed(&metadata, index).unwrap_or_else(by_looks) {
+            typed.extend(request_first(block));
+        } else {
+            notices.push(block);
+        }
+    }
+    if typed.is_empty() && !notices.is_empty() {
+        return Body::Custom { custom_type: "codex".into(), blocks: notices };
+    }
+    typed.append(&mut notices);
+    Body::User(typed)
+}
+
+/// Whether the user wrote a message's part, if the record says who did. Earlier releases have only its kind.
+fn is_recorded_as_typed(metadata: &Value, part: usize) -> Option<bool> {
+    let provenance = metadata["content_item_metadata"][part]["provenance"]["type"].as_str();
+    let kind = metadata["content_item_kinds"][part].as_str();
+    let author = [provenance, kind].into_iter().flatten().find(|&author| author != "unknown")?;
+    Some(author == "user" || author.starts_with("user."))
 }
 
 /// An editor puts its open files before what was typed.
@@ -160,6 +265,11 @@ fn request_first(block: Block<'_>) -> Vec<Block<'_>> {
 }
 
 fn blocks(content: Json<'_>) -> Vec<Block<'_>> {
+    parts(content).into_iter().flatten().collect()
+}
+
+/// One for each part of the content, also where it is neither text nor an image.
+fn parts(content: Json<'_>) -> Vec<Option<Block<'_>>> {
     fn block(piece: Piece<'_>) -> Option<Block<'_>> {
         piece.text.map(Block::Text).or_else(|| {
             let (mime_type, data) = piece.image_url.strip_prefix("data:")?.split_once(";base64,")?;
@@ -167,30 +277,27 @@ fn blocks(content: Json<'_>) -> Vec<Block<'_>> {
         })
     }
     match content.into_parsed().unwrap_or_default() {
-        TextOrList::Text(text) => vec![Block::Text(text)],
-        TextOrList::List(pieces) => pieces.into_iter().filter_map(block).collect(),
+        TextOrList::Text(text) => vec![Some(Block::Text(text))],
+        TextOrList::List(pieces) => pieces.into_iter().map(block).collect(),
     }
 }
 
 fn joined(blocks: &[Block]) -> String {
-    let texts = blocks.iter().filter_map(|block| if let Block::Text(text) = block { Some(&**text) } else { None });
-    texts.collect::<Vec<_>>().join("\n")
+    blocks.iter().filter_map(Block::text).collect::<Vec<_>>().join("\n")
 }
 
 /// The exit code is in the lines before `Output:`. Older releases wrap both in JSON.
 fn result<'a>(call_id: JsonText<'a>, output: Json<'a>) -> ToolResult<'a> {
     let wrapped = output.raw().starts_with(r#""{\"output\":"#).then(|| output.unquoted().parse::<Value>()).flatten();
-    let (blocks, is_error) = match wrapped.as_ref().and_then(|it| Some((it["output"].as_str()?, it))) {
-        Some((said, it)) => (
-            vec![Block::Text(said.to_owned().into())],
-            it["metadata"]["exit_code"].as_i64().is_some_and(|code| code != 0),
-        ),
-        None => {
-            let blocks = blocks(output);
-            let has_failed = matches!(blocks.first(), Some(Block::Text(said)) if reports_failure(said));
-            (blocks, has_failed)
-        }
-    };
+    if let Some(wrapped) = wrapped
+        && let Some(said) = wrapped["output"].as_str()
+    {
+        let is_error = wrapped["metadata"]["exit_code"].as_i64().is_some_and(|code| code != 0);
+        let blocks = vec![Block::Text(said.to_owned().into())];
+        return ToolResult { call_id, blocks, is_error, ..ToolResult::default() };
+    }
+    let blocks = blocks(output);
+    let is_error = blocks.first().and_then(Block::text).is_some_and(reports_failure);
     ToolResult { call_id, blocks, is_error, ..ToolResult::default() }
 }
 
@@ -198,53 +305,20 @@ fn reports_failure(output: &str) -> bool {
     let mut heading = output.lines().take(6).take_while(|line| *line != "Output:");
     let code =
         heading.find_map(|line| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: ")));
-    code.is_some_and(|code| code != "0") || output.starts_with("apply_patch verification failed")
+    code.is_some_and(|code| code != "0") || ["apply_patch verification failed", "Script failed"].iter().any(|it| output.starts_with(it))
 }
 
 fn usage(info: &Json) -> Option<Usage> {
     let info: Value = info.parse()?;
     let tokens = |name: &str| info["last_token_usage"][name].as_f64();
     let cache_read = tokens("cached_input_tokens").unwrap_or_default();
+    let cache_write = tokens("cache_write_input_tokens").unwrap_or_default();
     Some(Usage {
-        input: (tokens("input_tokens")? - cache_read).max(0.0),
+        input: (tokens("input_tokens")? - cache_read - cache_write).max(0.0),
         output: tokens("output_tokens").unwrap_or_default(),
         reasoning: tokens("reasoning_output_tokens"),
         cache_read,
-        ..Usage::default()
+        cache_write,
+        cost: None,
     })
-}
-
-fn in_pi_terms(name: &str, arguments: &Json) -> Option<(&'static str, Json<'static>)> {
-    let patch = |text: &str| Some(("edit", json!({ "patch": text }).into()));
-    match name {
-        "apply_patch" => match arguments.parse::<Value>()? {
-            Value::String(text) => patch(&text),
-            wrapped => patch(wrapped["input"].as_str()?),
-        },
-        "view_image" => Some(("read", json!({ "path": arguments.parse::<Value>()?["path"] }).into())),
-        "exec_command" | "shell_command" | "shell" | "local_shell_call" | "container.exec" => {
-            let arguments: Value = arguments.parse()?;
-            let command = arguments.get("cmd").or(arguments.get("command"))?;
-            let words: Vec<&str> = command.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-            let command = match (command.as_str(), &words[..]) {
-                (_, ["apply_patch", text]) => return patch(text),
-                (Some(script), _) | (_, &[_, _, script]) if script.starts_with("apply_patch <<") => {
-                    return patch(script);
-                }
-                (Some(script), _) | (_, &[_, "-lc" | "-c", script]) => script.to_owned(),
-                (None, words) => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
-            };
-            let command = match arguments["workdir"].as_str().filter(|folder| !folder.is_empty()) {
-                Some(folder) => format!("cd {} && {command}", quoted(folder)),
-                None => command,
-            };
-            Some(("bash", json!({ "command": command }).into()))
-        }
-        _ => None,
-    }
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-,=:".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -2,6 +2,7 @@
 
 mod claude_code;
 mod codex;
+mod codex_calls;
 mod pi;
 
 pub(super) use claude_code::ClaudeCode;

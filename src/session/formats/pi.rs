@@ -1,12 +1,14 @@
 //! pi's sessions, in formats 1 to 3.
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer as _};
 
 use crate::session::entry::{
-    Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage,
+    Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage, message_in,
 };
 use crate::session::format::{Format, Guess, Header, Links, Parent, link, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
@@ -97,20 +99,20 @@ impl Format for Pi {
         Some(Header {
             id: record.id.0.into_owned(),
             cwd: record.cwd.text().map(|cwd| cwd.0.into_owned()),
-            is_partial: false,
+            ..Header::default()
         })
     }
 
     fn entry<'a>(&self, line: &'a [u8]) -> Option<Entry<'a>> {
         let mut record: Record = serde_json::from_slice(line).ok()?;
-        let (id, timestamp) = (std::mem::take(&mut record.id), text(&record.timestamp));
-        Some(Entry { id, timestamp, line, body: body(record, line).unwrap_or_default() })
+        let id = std::mem::take(&mut record.id);
+        Some(Entry { id, timestamp: text(&record.timestamp), copy_of: None, line, body: body(record, line).unwrap_or_default() })
     }
 
     /// Stops after the two ids, which pi writes before the message.
     fn links(&self, line: &[u8]) -> Option<Links> {
         if let Some((id, parent, _)) = usual_start(line) {
-            return Some(Links { id: Some(link(id)), parent: Parent::Id(link(parent)), is_aside: false });
+            return Some(Links { id: Some(link(id)), parent: Parent::Id(link(parent)), ..Links::default() });
         }
         let mut head = Head::default();
         // serde reports the unread rest as an error; `is_read` says whether we got what we need.
@@ -129,6 +131,11 @@ impl Format for Pi {
             Some(b"toolResult") => Guess::Role(Role::ToolResult),
             _ => Guess::Unknown,
         }
+    }
+
+    fn may_have_failed(&self, line: &[u8]) -> bool {
+        static FAILED: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""isError":true"#));
+        FAILED.find(line).is_some()
     }
 }
 
@@ -156,6 +163,7 @@ fn body<'a>(record: Record<'a>, line: &[u8]) -> Option<Body<'a>> {
                 first_kept: by_line.map(FirstKept::Position).or_else(by_id),
                 is_from_extension: record.from_hook.is_true(),
                 summary: record.summary,
+                usage: usage(&record.usage),
                 tokens_before: record.tokens_before.parse(),
                 details: record.details,
             })
@@ -180,7 +188,8 @@ fn body<'a>(record: Record<'a>, line: &[u8]) -> Option<Body<'a>> {
 }
 
 fn message<'a>(message: Message<'a>, line: &[u8]) -> Option<Body<'a>> {
-    let (blocks, is_hidden) = (blocks(message.content), message.exclude_from_context.is_true());
+    let blocks = blocks(message.content);
+    let is_hidden = message.exclude_from_context.is_true();
     Some(match &*message.role {
         "bashExecution" => Body::BashExecution {
             command: message.command,
@@ -200,7 +209,7 @@ fn message<'a>(message: Message<'a>, line: &[u8]) -> Option<Body<'a>> {
             error_message: message.error_message.text(),
             usage: usage(&message.usage),
             dropped_reasoning: dropped_reasoning(&message.diagnostics),
-            part_of: None,
+            ..Reply::default()
         }),
         "toolResult" => Body::ToolResult(ToolResult {
             call_id: text(&message.tool_call_id),
@@ -212,18 +221,13 @@ fn message<'a>(message: Message<'a>, line: &[u8]) -> Option<Body<'a>> {
         "custom" | "hookMessage" => Body::Custom { custom_type: text(&message.custom_type), blocks },
         "compactionSummary" | "branchSummary" => Body::BranchSummary(message.summary),
         "system" => {
-            #[derive(Deserialize)]
-            struct Whole<'a> {
-                #[serde(borrow)]
-                message: Json<'a>,
-            }
             #[derive(Default, Deserialize)]
             #[serde(default, rename_all = "camelCase")]
             struct Tools {
                 tools_added: Vec<serde::de::IgnoredAny>,
                 tools_removed: Vec<serde::de::IgnoredAny>,
             }
-            let message = serde_json::from_slice::<Whole>(line).ok()?.message;
+            let message = message_in(line)?;
             let tools: Tools = message.parse().unwrap_or_default();
             let changes_tools = tools.tools_added.len() + tools.tools_removed.len() > 0;
             Body::System { chars: char_count(message.raw()), changes_tools }

@@ -2,9 +2,10 @@
 
 // Where agents keep their sessions. The tools, the API and every CLI command find a project's this way.
 
-const { existsSync, readFileSync } = require("node:fs");
+const { existsSync, readdirSync, readFileSync } = require("node:fs");
 const { homedir } = require("node:os");
-const { join, resolve } = require("node:path");
+const { basename, join, resolve } = require("node:path");
+const { loadAddon } = require("./addon.cjs");
 const { expandHome, projectSessionDir, stowPaths } = require("./paths.cjs");
 
 /** @typedef {import("./native.js", { with: { "resolution-mode": "import" } }).Agent} Agent */
@@ -26,6 +27,27 @@ function sessionDirIn(settingsFile) {
 const homeOf = (variable, name) => resolve(expandHome(process.env[variable] || join(homedir(), name)));
 
 /**
+ * The folders in `parent` that an agent may have named after `cwd`, or after a place in one of its repository's worktrees.
+ * @param {string} parent
+ * @param {string} cwd
+ * @param {(folder: string) => string} nameOf
+ * @returns {string[]}
+ */
+function foldersOfProject(parent, cwd, nameOf) {
+  if (!existsSync(parent)) return [];
+  const roots = loadAddon().projectRoots(cwd);
+  const starts = roots.map((root) => nameOf(root).replace(/-+$/, "").toLowerCase());
+  const others = readdirSync(parent).filter((name) => starts.some((start) => name.toLowerCase().startsWith(start)));
+  return [...new Set([nameOf(cwd), ...others.sort()])].map((name) => join(parent, name));
+}
+
+/** Claude Code cuts a folder's name here, and adds a hash of its own. */
+const CLAUDE_NAME_CHARS = 200;
+
+/** @param {string} folder */
+const claudeName = (folder) => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, CLAUDE_NAME_CHARS);
+
+/**
  * The folders that may hold a project's sessions, or every project's. Some hold other projects' too.
  * @type {Record<Agent, (cwd: string, allProjects: boolean, agentDir: string) => string[]>}
  */
@@ -34,14 +56,16 @@ const FOLDERS = {
     const chosen =
       process.env.PI_CODING_AGENT_SESSION_DIR ||
       (sessionDirIn(join(cwd, ".pi", "settings.json")) ?? sessionDirIn(join(agentDir, "settings.json")));
-    const standard = allProjects ? join(agentDir, "sessions") : projectSessionDir(agentDir, cwd);
-    return [standard, ...(chosen ? [resolve(cwd, expandHome(chosen))] : [])];
+    const sessions = join(agentDir, "sessions");
+    const standard = allProjects
+      ? [sessions]
+      : foldersOfProject(sessions, cwd, (folder) => basename(projectSessionDir(agentDir, folder)));
+    return [...standard, ...(chosen ? [resolve(cwd, expandHome(chosen))] : [])];
   },
   "claude-code"(cwd, allProjects) {
     const projects = join(homeOf("CLAUDE_CONFIG_DIR", ".claude"), "projects");
-    const own = join(projects, cwd.replace(/[^a-zA-Z0-9]/g, "-"));
-    // Claude Code shortens a long name with a hash of its own.
-    return [allProjects || !existsSync(own) ? projects : own];
+    const isNamed = !allProjects && existsSync(join(projects, claudeName(cwd)));
+    return isNamed ? foldersOfProject(projects, cwd, claudeName) : [projects];
   },
   codex: () => ["sessions", "archived_sessions"].map((name) => join(homeOf("CODEX_HOME", ".codex"), name)),
 };

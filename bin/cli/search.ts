@@ -13,7 +13,7 @@ function highlighted({ snippet, highlights }: Hit): string {
 
 function describe(hit: Hit): string {
   const role = hit.toolName ? `${hit.role}(${hit.toolName})` : hit.role;
-  const facts = harmless(`${role} ${minuteOf(hit.timestamp)}`);
+  const facts = harmless(`${role} ${minuteOf(hit.timestamp)}${hit.worktree ? `, in ${hit.worktree}` : ""}`);
   const cut = hit.handle ? `, in cut text: pi-stow get ${hit.handle}` : "";
   const place = style.dim(harmless(`${hit.path}:${hit.line}`));
   return `${style.id(harmless(hit.entryId))} ${facts}${cut}\n  ${highlighted(hit)}\n  ${place}\n`;
@@ -34,7 +34,8 @@ function warnOfSkipped({
 }
 
 function tally({ hits, totalMatches, leftOut, isEstimate }: SearchResult): string {
-  const [about, more] = [isEstimate ? "about " : "", leftOut.toolResults + leftOut.bashOutput];
+  const about = isEstimate ? "about " : "";
+  const more = leftOut.toolResults + leftOut.bashOutput;
   const shown = `${hits.length} of ${about}${totalMatches} matches`;
   return more ? `${shown}; --tool-results adds ${about}${more}` : shown;
 }

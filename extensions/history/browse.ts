@@ -8,7 +8,8 @@ import { MAX_CHARS } from "./tools.ts";
 /** pi's list does not scroll, so this many have to fit on a screen. */
 const LISTED = 15;
 const PREVIEW_LINES = 14;
-const [PASTE, BACK] = ["Put it into the editor", "Back to the list"];
+const PASTE = "Put it into the editor";
+const BACK = "Back to the list";
 
 /** Session ids start with a time, so their ends tell them apart. */
 const sessionOf = (hit: Hit, ctx: ExtensionCommandContext): string =>
@@ -62,7 +63,8 @@ export async function browse(
     const isFurtherOn = start.nextOffset !== undefined && textSearch && !start.text.includes(textSearch);
     const page = isFurtherOn ? await getHistory({ ...wanted, textSearch }).catch(() => start) : start;
     const text = printable(page.text);
-    const heading = `${hit.entryId} ${hit.role} ${timeOf(hit)}, ${sessionOf(hit, ctx)}`;
+    const place = hit.worktree ? ` in ${hit.worktree}` : "";
+    const heading = `${hit.entryId} ${hit.role} ${timeOf(hit)}, ${sessionOf(hit, ctx)}${place}`;
     const shown = [heading, "", ...preview(text, hit, width - 1)].map(fitted).join("\n");
     if ((await ctx.ui.select(shown, [PASTE, BACK])) !== PASTE) continue;
     ctx.ui.pasteToEditor(text);

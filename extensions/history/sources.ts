@@ -14,11 +14,12 @@ export function projectFolders(runtime: Runtime, { sessionManager, cwd }: Extens
   return own && existsSync(own) ? [own, ...paths] : paths;
 }
 
-/** The current session first, and with `wholeProject` the other sessions of its working directory. */
+/** The current session first, and with `wholeProject` the other sessions of its repository. */
 export function sourcesOf(runtime: Runtime, ctx: ExtensionContext, wholeProject: boolean): Sources {
   const { sessionManager: session, cwd } = ctx;
   const folders = wholeProject ? projectFolders(runtime, ctx) : [];
-  const [file, leafId] = [session.getSessionFile(), session.getLeafId() ?? undefined];
+  const file = session.getSessionFile();
+  const leafId = session.getLeafId() ?? undefined;
   const shared = { leafId, cwd, store: runtime.store };
   if (file && leafId && statSync(file, { throwIfNoEntry: false })?.size)
     return { ...shared, paths: [file, ...folders] };

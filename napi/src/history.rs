@@ -1,13 +1,15 @@
 //! Searching and fetching history.
 
+use std::path::PathBuf;
+
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 
-use crate::guard::{Cancellation, Job, count, job};
+use crate::guard::{Cancellation, Job, Result, count, guard, job};
 use crate::sessions::{Agent, SkippedFile, display, find};
 use crate::store::StoreOptions;
 use pi_stow::history::{self, Filter, GetRequest, Period, SearchRequest, Secrets};
-use pi_stow::session::{self, Found, Scan, Session};
+use pi_stow::session::{self, Found, Scan};
 
 #[napi(string_enum = "camelCase")]
 pub enum Scope {
@@ -63,7 +65,7 @@ pub struct SearchOptions {
     pub until: Option<String>,
     /// Where the first session's branch ends.
     pub leaf_id: Option<String>,
-    /// Of the sessions in folders, only those of this working directory.
+    /// Of the sessions in folders, only those of this folder's repository.
     pub cwd: Option<String>,
     /// A session that has no file, as JSON Lines. It comes before `paths`.
     pub jsonl: Option<String>,
@@ -82,6 +84,8 @@ pub struct Hit {
     pub path: String,
     pub session_id: String,
     pub agent: Agent,
+    /// Set if its session ran in another worktree of the repository.
+    pub worktree: Option<String>,
     /// Counted from 1.
     pub line: f64,
     pub role: Role,
@@ -209,9 +213,8 @@ pub fn search_history(options: SearchOptions, cancellation: Option<&Cancellation
         let scan = Scan::new(&sessions, &cancel);
         let mut result = history::search(&scan, &request)?;
         if let Some(paths) = options.other_paths.filter(|paths| !paths.is_empty()) {
-            let mut others = find(None, &paths, options.cwd.as_deref())?.sessions;
-            others.retain(|other: &Session| sessions.iter().all(|searched| searched.id != other.id));
-            history::count_elsewhere(others, &request, &mut result, &cancel)?;
+            let paths: Vec<PathBuf> = paths.iter().map(PathBuf::from).collect();
+            history::count_elsewhere(&scan, &paths, options.cwd.as_deref(), &request, &mut result)?;
         }
         let reply =
             (options.with_reply == Some(true)).then(|| history::search_reply(&scan, &request, &result, skipped.len()));
@@ -282,6 +285,12 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
     })
 }
 
+/// The roots of the checkouts of the repository that holds `cwd`, its own first. Empty outside a repository.
+#[napi]
+pub fn project_roots(cwd: String) -> Result<Vec<String>> {
+    guard(|| Ok(session::project_roots(&cwd)))
+}
+
 /// Models fill unused parameters with empty text.
 fn given(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.is_empty())
@@ -333,6 +342,7 @@ impl From<history::Hit> for Hit {
             path: display(&hit.path),
             session_id: hit.session_id,
             agent: hit.agent.into(),
+            worktree: hit.worktree,
             line: hit.line as f64,
             role: hit.role.into(),
             tool_name: hit.tool_name,

@@ -4,6 +4,7 @@ use crate::session::Role;
 use crate::store::Handle;
 use crate::text::rank::Evidence;
 
+/// Where an entry is.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub session: usize,
@@ -14,13 +15,13 @@ pub struct Position {
     pub place: u64,
 }
 
+/// What an entry shows of the query.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub role: Role,
     pub evidence: Evidence,
-    /// Equal for the copies that forks make of one entry. `None` while the role and the evidence
-    /// are guesses from the raw line.
-    pub identity: Option<u64>,
+    /// Equal for the copies that forks make of one entry. `None` while the finding is an estimate.
+    pub fingerprint: Option<u64>,
     /// The original in which the match is, if it is not in the entry itself.
     pub stowed: Option<Handle>,
     pub part: Part,
@@ -36,6 +37,7 @@ pub enum Part {
     LongCall,
 }
 
+/// Where an entry has a question mark.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Asks {
     Nothing,
@@ -43,21 +45,36 @@ pub enum Asks {
     AtItsEnd,
 }
 
+/// An entry with what it shows of the query.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub at: Position,
     pub finding: Finding,
-    pub score: f32,
+    /// Its finding was an estimate, and the parsed entry is no match.
+    pub is_refuted: bool,
+}
+
+impl Candidate {
+    /// Whether it has yet to be parsed.
+    pub fn is_unsure(&self) -> bool {
+        self.finding.is_estimate() && !self.is_refuted
+    }
 }
 
 impl Finding {
-    pub fn is_guess(&self) -> bool {
-        self.identity.is_none()
+    /// The best that an entry with this role and evidence can turn out to be.
+    pub fn estimate(role: Role, evidence: Evidence) -> Self {
+        let asks = if role == Role::ToolResult { Asks::Nothing } else { Asks::NearItsEnd };
+        Self { role, evidence, fingerprint: None, stowed: None, part: Part::Said, asks }
     }
 
-    /// A guess with no term at the start of a word is kept only in case it is wrong.
+    pub fn is_estimate(&self) -> bool {
+        self.fingerprint.is_none()
+    }
+
+    /// An estimate with no term is kept only in case the whole query is part of a longer word.
     pub fn is_likely(&self) -> bool {
-        !self.is_guess() || self.evidence.near != 0
+        !self.is_estimate() || self.evidence.near != 0
     }
 
     /// People mostly look for what they said themselves, least for a thought that only restates it,

@@ -1,18 +1,23 @@
-//! Says what one line shows of the query: exactly, or as a guess that costs no decoding.
+//! Says what one line shows of the query: exactly, or as an estimate that costs no decoding.
+
+use std::borrow::Cow;
 
 use super::candidate::{Asks, Candidate, Finding, Part};
+use super::estimate::{Estimate, Estimator};
 use super::prefilter::Prefilter;
 use super::request::SearchRequest;
 use super::result::Hit;
-use super::searchable::{identity, searchable_text};
+use super::searchable::{plain, searchable_text};
 use super::snippet::snippet;
 use super::stowed::{Originals, coverage};
-use crate::session::{Block, Entry, Role, Session};
+use crate::session::{Agent, Block, Entry, Role, Session};
 use crate::text::cut::tail;
 use crate::text::query::Query;
 use crate::text::rank::{Evidence, Matcher};
 
+/// Arguments past this size are a file's content, in which any word may occur.
 const LONG_CALL_BYTES: usize = 1_500;
+/// A question further from its entry's end is seldom what the next entry answers.
 const END_CHARS: usize = 200;
 
 /// Holds scratch space, so each thread has its own.
@@ -20,38 +25,38 @@ pub struct Judge<'a> {
     request: &'a SearchRequest,
     originals: Option<&'a Originals<'a>>,
     matcher: Matcher,
-    places: Vec<(usize, u64)>,
+    estimator: Estimator,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(query: &Query, request: &'a SearchRequest, originals: Option<&'a Originals<'a>>) -> Self {
-        Self { request, originals, matcher: Matcher::new(query), places: Vec::new() }
+        Self { request, originals, matcher: Matcher::new(query), estimator: Estimator::default() }
     }
 
-    /// `None` if the line has to be decoded. `from` is the place of its first sign.
-    pub fn guess(&mut self, prefilter: &Prefilter, line: &[u8], from: usize, role: Role) -> Option<Finding> {
-        prefilter.skim(line, from, &mut self.places).then(|| {
-            // Ids, usage, signatures and details are about half of a line.
-            let evidence = Evidence { bytes: line.len() / 2, ..self.matcher.estimate(line, &self.places) };
-            Finding { role, evidence, identity: None, stowed: None, part: Part::Said, asks: Asks::Nothing }
-        })
+    /// `from` is the place of the line's first sign.
+    pub fn estimate(&mut self, prefilter: &Prefilter, agent: Agent, line: &[u8], from: usize) -> Estimate {
+        self.estimator.estimate(prefilter, &mut self.matcher, agent, line, from)
     }
 
-    pub fn examine(&mut self, entry: &Entry) -> Option<Finding> {
+    /// `None` if the entry is no match.
+    pub fn examine(&mut self, session: &Session, entry: &Entry) -> Option<Finding> {
         let role = self.request.filter.admit(entry)?;
-        let text = searchable_text(entry);
-        let (mut evidence, mut stowed) = (self.matcher.evidence(&text), None);
+        let text = whole_text(session, entry);
+        let mut evidence = self.matcher.evidence(&text);
+        let mut stowed = None;
         if let Some(originals) = self.originals.filter(|_| role == Role::ToolResult)
             && !evidence.as_ref().is_some_and(|own| own.has_phrase)
             && let Some((handle, original)) = originals.best_named_in(&text, &mut self.matcher)
             && evidence.as_ref().is_none_or(|own| coverage(&original) > coverage(own))
         {
-            (evidence, stowed) = (Some(original), Some(handle));
+            evidence = Some(original);
+            stowed = Some(handle);
         }
         let evidence = evidence?;
         let is_prose = matches!(role, Role::User | Role::Assistant) && entry.calls().next().is_none();
-        let (part, asks) = (self.part_of(entry, &text, &evidence), if is_prose { asks(&text) } else { Asks::Nothing });
-        Some(Finding { role, evidence, identity: Some(identity(entry, &text)), stowed, part, asks })
+        let part = self.part_of(entry, &text, &evidence);
+        let asks = if is_prose { asks(&text) } else { Asks::Nothing };
+        Some(Finding { role, evidence, fingerprint: Some(entry.fingerprint(session)), stowed, part, asks })
     }
 
     /// An entry's text is its thinking, then what it says, then its calls.
@@ -71,14 +76,14 @@ impl<'a> Judge<'a> {
     }
 
     /// Reads the candidate's line again. `None` if it no longer holds that entry.
-    pub fn hit(&mut self, session: &Session, candidate: &Candidate) -> Option<Hit> {
-        let Candidate { at, finding, score } = candidate;
+    pub fn hit(&mut self, session: &Session, candidate: &Candidate, score: f32) -> Option<Hit> {
+        let Candidate { at, finding, .. } = candidate;
         let line = session.read_line(at.offset, at.bytes).ok()?;
         let entry = session.agent.entry(&line).filter(|entry| self.request.filter.admit(entry).is_some())?;
-        let text = searchable_text(&entry);
-        if Some(identity(&entry, &text)) != finding.identity {
+        if Some(entry.fingerprint(session)) != finding.fingerprint {
             return None;
         }
+        let text = whole_text(session, &entry);
         let snippet = match (finding.stowed, self.originals) {
             (Some(handle), Some(originals)) => {
                 let (evidence, window) = originals.best_window(handle, &mut self.matcher)?;
@@ -88,20 +93,16 @@ impl<'a> Judge<'a> {
         };
         let called = || session.call_of(entry.tool_result()?, at.offset, |_, call| call.name.to_string());
         Some(Hit {
-            entry_id: entry.id().into_owned(),
-            path: session.path.clone(),
-            session_id: session.id.clone(),
-            agent: session.agent,
-            line: at.line,
-            role: finding.role,
             tool_name: entry.tool_name().map(str::to_owned).or_else(called),
-            timestamp: entry.timestamp.to_string(),
-            snippet: snippet.text,
-            highlights: snippet.highlights,
-            score: *score,
+            score,
             handle: finding.stowed,
+            ..Hit::of(session, &entry, at.offset, at.line, snippet)?
         })
     }
+}
+
+fn whole_text<'e>(session: &Session, entry: &'e Entry) -> Cow<'e, str> {
+    session.saved_result(entry).map_or_else(|| searchable_text(entry), |saved| plain(saved.into()))
 }
 
 fn asks(text: &str) -> Asks {

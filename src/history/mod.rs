@@ -1,6 +1,7 @@
 //! Searching, listing and fetching what sessions have said.
 
 mod candidate;
+mod estimate;
 mod get;
 mod ids;
 mod judge;
@@ -8,6 +9,7 @@ mod list;
 mod outline;
 mod pool;
 mod prefilter;
+mod ranking;
 mod reply;
 mod request;
 mod result;
@@ -15,6 +17,7 @@ mod search;
 mod searchable;
 mod snippet;
 mod stowed;
+mod touches;
 mod turns;
 mod view;
 

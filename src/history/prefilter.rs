@@ -1,11 +1,12 @@
-//! Tells from raw bytes which lines could match and how well, so that the others are never parsed.
+//! Tells from raw bytes which lines could match, so that the others are never parsed.
 //!
 //! A match shows in the JSON as a needle, as a character that folds into one, behind a `\u` escape
-//! (colour codes are written so too), or in a stowed original that the line names. The other JSON
+//! (colour codes are written so too), or in a file that the line names. The other JSON
 //! escapes stand for characters that no word holds.
 
 use std::ops::Range;
 
+use crate::session::SAVED_RESULTS;
 use crate::store::Handle;
 use crate::text::fold::is_word_char;
 use crate::text::needles::Needles;
@@ -15,21 +16,24 @@ pub struct Prefilter {
     /// `None` for a query that any line could match.
     needles: Option<Needles>,
     follows_handles: bool,
-    fragments: u64,
 }
 
-enum Sign {
-    /// The terms whose needles start here, as bits.
-    Terms(u64),
+/// Why a place in a line may show a match.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    Needle,
     /// Only the decoded line can tell.
     Unclear,
 }
 
 impl Prefilter {
-    pub fn new(query: &Query, follows_handles: bool) -> Self {
-        let signs = [Some(r"\u"), follows_handles.then_some(Handle::PREFIX)].into_iter().flatten();
-        let needles = query.needles().map(|needles| signs.fold(needles.clone(), Needles::or_literal));
-        Self { needles, follows_handles, fragments: query.fragments() }
+    /// The two switches let through the lines that name an original in the store, or a result that Claude Code saved.
+    pub fn new(query: &Query, follows_handles: bool, follows_saved: bool) -> Self {
+        // Without its first word, which nearly every line holds.
+        let saved = SAVED_RESULTS.trim_start_matches("tool");
+        let signs = [Some(r"\u"), follows_handles.then_some(Handle::PREFIX), follows_saved.then_some(saved)];
+        let needles = query.needles().map(|it| signs.into_iter().flatten().fold(it.clone(), Needles::or_literal));
+        Self { needles, follows_handles }
     }
 
     /// Returns a test for the chunk's lines, to be called in order, which gives the first sign's place
@@ -44,31 +48,28 @@ impl Prefilter {
         }
     }
 
-    /// Lists the places from `from` on where terms start a word of the text. False if they may not be all.
-    pub fn skim(&self, line: &[u8], from: usize, places: &mut Vec<(usize, u64)>) -> bool {
-        let Some(needles) = &self.needles else { return false };
-        places.clear();
-        let is_unclear = |at: usize| match self.sign(needles, line, at) {
-            Some(Sign::Terms(terms)) => {
-                let terms = if starts_word(line, at) && !is_syntax(line, at) { terms } else { terms & self.fragments };
-                places.extend((terms != 0).then_some((at, terms)));
-                false
-            }
-            sign => sign.is_some(),
-        };
-        needles.find(line, from, is_unclear).is_none()
+    /// Puts the line's signs from `from` on into `signs`. There are none if any line could match.
+    pub fn list_signs(&self, line: &[u8], from: usize, signs: &mut Vec<(usize, Sign)>) {
+        signs.clear();
+        let Some(needles) = &self.needles else { return };
+        needles.find(line, from, |at| {
+            signs.extend(self.sign(needles, line, at).map(|sign| (at, sign)));
+            false
+        });
     }
 
+    /// `at` is a place that `needles` found.
     #[inline]
     fn sign(&self, needles: &Needles, bytes: &[u8], at: usize) -> Option<Sign> {
-        let rest = &bytes[at..];
+        let (before, rest) = bytes.split_at(at);
+        let is_needle = || needles.spelled_by(rest) != 0;
         match rest[0] {
-            b'\\' => escape_matters(needles, &bytes[..at], rest).then_some(Sign::Unclear),
+            b'\\' => escape_matters(needles, before, rest).then_some(Sign::Unclear),
+            b'-' => before.ends_with(b"tool").then_some(Sign::Unclear),
             b's' if self.follows_handles && Handle::at_start(rest).is_some() => Some(Sign::Unclear),
-            first => match needles.spelled_by(rest) {
-                0 => (!first.is_ascii()).then_some(Sign::Unclear),
-                terms => Some(Sign::Terms(terms)),
-            },
+            b's' | b'S' => is_needle().then_some(Sign::Needle),
+            first if first.is_ascii() || is_needle() => Some(Sign::Needle),
+            _ => Some(Sign::Unclear),
         }
     }
 }
@@ -98,26 +99,5 @@ fn may_go_on_after_colour(sequence: &[u8]) -> bool {
         [b'm', b'\\', b'n', ..] => false,
         [b'm', next, ..] => next.is_ascii_alphanumeric() || next == b'\\' || next >= 0x7f,
         _ => true,
-    }
-}
-
-fn starts_word(line: &[u8], at: usize) -> bool {
-    match line[..at] {
-        [.., b'\\', b'n' | b't' | b'r'] | [.., b'0'..=b'9', b'm'] => true,
-        [.., previous] if line[at].is_ascii_digit() => !previous.is_ascii_digit(),
-        [.., previous] => {
-            !previous.is_ascii_alphabetic() || (line[at].is_ascii_uppercase() && previous.is_ascii_lowercase())
-        }
-        [] => true,
-    }
-}
-
-/// A key such as `"isError"` or a tag such as `"text"`, which every line has.
-fn is_syntax(line: &[u8], at: usize) -> bool {
-    let length = line[at..].iter().take(24).take_while(|byte| byte.is_ascii_alphabetic() || **byte == b'_').count();
-    match line[at + length..] {
-        [b'"', b':', ..] => true,
-        [b'"', ..] => line[..at].ends_with(br#"":""#),
-        _ => false,
     }
 }

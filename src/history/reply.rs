@@ -24,15 +24,21 @@ pub(super) fn describe(role: Role, tool_name: Option<&str>, timestamp: &str) -> 
     format!("{}{tool} {}", role.name(), minute(timestamp)).trim_end().to_owned()
 }
 
-fn minute(timestamp: &str) -> String {
+pub(super) fn minute(timestamp: &str) -> String {
     one_line(head(timestamp, 16), 16).replace('T', " ")
 }
 
-fn session_name(agent: Agent, id: &str) -> String {
+pub(super) fn session_name(agent: Agent, id: &str) -> String {
     let owner = if agent == Agent::Pi { String::new() } else { format!("{} ", agent.title()) };
     format!("{owner}session {}", one_line(id, 64))
 }
 
+/// What follows a session's name if it ran in another worktree.
+pub(super) fn place(worktree: Option<&str>) -> String {
+    worktree.map(|root| format!(" in {}", one_line(root, 200))).unwrap_or_default()
+}
+
+/// The hits, and then what was left out and how to get it.
 pub fn search_reply(
     scan: &Scan,
     request: &SearchRequest,
@@ -77,7 +83,7 @@ pub fn search_reply(
     Ok(with_redaction_note(lines))
 }
 
-fn with_redaction_note(mut lines: Vec<String>) -> String {
+pub(super) fn with_redaction_note(mut lines: Vec<String>) -> String {
     if lines.iter().any(|line| line.contains(REDACTED)) {
         lines.push(REDACTION_NOTE.to_owned());
     }
@@ -93,7 +99,7 @@ fn note<const N: usize>(opening: &str, counts: [(u64, &str); N]) -> Option<Strin
 fn hit_lines(hit: &Hit, scope: Scope, entry_ids: &[String]) -> String {
     let mut heading = format!("{} {}", hit.entry_id, describe(hit.role, hit.tool_name.as_deref(), &hit.timestamp));
     if scope == Scope::Project {
-        heading += &format!(", {}", session_name(hit.agent, &hit.session_id));
+        heading += &format!(", {}{}", session_name(hit.agent, &hit.session_id), place(hit.worktree.as_deref()));
     }
     if let Some(handle) = hit.handle {
         heading += &format!(", in cut text: history_get {handle}");

@@ -87,6 +87,9 @@ impl SearchRequest {
     /// Where each session's branch is, or `None` if every branch is searched.
     pub(super) fn branches(&self, sessions: &[Session], trees: &[Tree]) -> Result<Option<Vec<Extent>>> {
         let extent = |(index, (tree, session)): (usize, (&Tree, &Session))| {
+            if session.is_superseded {
+                return Ok(Extent::default());
+            }
             let leaf = self.leaf.as_deref().filter(|_| index == 0);
             tree.extent(leaf).ok_or_else(|| {
                 Error::invalid(format!(

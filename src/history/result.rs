@@ -3,15 +3,19 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::session::{Agent, Role, Skipped};
+use super::snippet::Snippet;
+use crate::session::{Agent, Copies, Entry, Role, Session, Skipped};
 use crate::store::Handle;
 
+/// One entry that a search found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
     pub entry_id: String,
     pub path: PathBuf,
     pub session_id: String,
     pub agent: Agent,
+    /// Set if its session ran in another worktree of the repository.
+    pub worktree: Option<String>,
     pub line: u64,
     pub role: Role,
     pub tool_name: Option<String>,
@@ -21,6 +25,28 @@ pub struct Hit {
     pub score: f32,
     /// Set when the match is in text that compaction cut.
     pub handle: Option<Handle>,
+}
+
+impl Hit {
+    /// For the entry at `offset`, on the session's `line`. `None` if it is no part of the conversation.
+    pub(super) fn of(session: &Session, entry: &Entry, offset: u64, line: u64, snippet: Snippet) -> Option<Self> {
+        let (path, line) = session.file_and_line(offset, line);
+        Some(Self {
+            entry_id: entry.id().into_owned(),
+            path,
+            session_id: session.id.clone(),
+            agent: session.agent,
+            worktree: session.worktree.as_ref().map(|worktree| worktree.root.clone()),
+            line,
+            role: entry.role()?,
+            tool_name: None,
+            timestamp: entry.timestamp.to_string(),
+            snippet: snippet.text,
+            highlights: snippet.highlights,
+            score: 1.0,
+            handle: None,
+        })
+    }
 }
 
 /// Matches that a wider search would show.
@@ -34,6 +60,7 @@ pub struct LeftOut {
     pub uncounted_sessions: usize,
 }
 
+/// The best hits, and an account of everything else.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SearchResult {
     pub hits: Vec<Hit>,
@@ -47,6 +74,6 @@ pub struct SearchResult {
     /// Originals that results name and the store no longer has.
     pub missing_originals: usize,
     pub has_quotes: bool,
-    /// Of every match, so that its copies in other sessions are not counted again.
-    pub(super) identities: Vec<u64>,
+    /// Has met every match, so that their copies in other sessions are not counted again.
+    pub(super) copies: Copies,
 }

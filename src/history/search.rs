@@ -1,89 +1,104 @@
 //! Ranks a scan's entries against a query.
 //!
-//! A small scan decodes every line that may match. A large one guesses each line's score from its
-//! raw bytes, and then decodes the best.
+//! A small scan parses every line that may match. A large one estimates each line's score from its raw bytes,
+//! and parses only those that may be among the best. Both give the same hits.
 
-use std::cmp::Reverse;
+use std::path::PathBuf;
 
+use memchr::memmem;
 use rayon::prelude::*;
 
 use super::candidate::{Candidate, Finding, Position};
+use super::estimate::Estimate;
 use super::judge::Judge;
-use super::pool::{Pool, REACH};
+use super::pool::Pool;
 use super::prefilter::Prefilter;
+use super::ranking::{REACH, Ranking};
 use super::request::{Period, Scope, SearchRequest, checked_limit};
 use super::result::{LeftOut, SearchResult};
 use super::stowed::Originals;
 use super::turns::Turns;
-use crate::session::{Agent, Guess, Lines, Node, Role, Scan, Session, Skipped, Tree, is_json};
+use crate::Result;
+use crate::session::{Agent, Copies, Guess, Lines, Node, Role, Scan, Session, Skipped, Tree, is_json};
 use crate::text::query::Query;
-use crate::{Cancel, Result};
 
-/// Up to this many bytes of guesses, all are checked, so the result is exact.
+/// Up to this many bytes of estimated entries, all are parsed, so that the counts are exact too.
 const CHECKED_IN_FULL_BYTES: usize = 12 << 20;
-/// Otherwise the best are, until there are this many matches, or this many bytes and some matches for each hit.
-const ENOUGH_MATCHES: usize = 2_048;
-const ENOUGH_BYTES: usize = 4 << 20;
-const MATCHES_PER_HIT: usize = 8;
-const MOST_CHECKED: usize = 16_384;
-const BATCH: usize = 128;
-/// Matches in sessions that were not asked for are counted in this much of the newest.
+/// Fewer entries than this are not worth another thread's matcher.
+const CHECKS_PER_THREAD: usize = 16;
+/// pi writes an entry's id within this much of its line.
+const ID_BYTES: usize = 64;
+/// Matches in sessions that were not asked for are counted in this much of the newest, which keeps a search of
+/// one session quick.
 const COUNTED_ELSEWHERE_BYTES: u64 = 128 << 20;
 
+/// The best hits in the scan's sessions.
 pub fn search(scan: &Scan, request: &SearchRequest) -> Result<SearchResult> {
-    search_beside(scan, request, &[])
+    search_after(scan, request, Copies::default(), 0, CHECKED_IN_FULL_BYTES)
 }
 
-/// Adds to `result` how many more matches `others` hold.
+/// Parses no more than it must, as a very large search does.
+#[cfg(test)]
+pub fn search_sparingly(scan: &Scan, request: &SearchRequest) -> Result<SearchResult> {
+    search_after(&scan.hurried(), request, Copies::default(), 0, 0)
+}
+
+/// Adds to the `result` of `scan` how many more matches the project's other sessions in `paths` hold.
 pub fn count_elsewhere(
-    mut others: Vec<Session>,
+    scan: &Scan,
+    paths: &[PathBuf],
+    cwd: Option<&str>,
     request: &SearchRequest,
     result: &mut SearchResult,
-    cancel: &Cancel,
 ) -> Result<()> {
-    others.sort_by_key(|session| Reverse(session.modified));
-    let (mut room, all) = (COUNTED_ELSEWHERE_BYTES, others.len());
-    others.retain(|session| room.checked_sub(session.bytes).map(|left| room = left).is_some());
+    let is_other = |session: &Session| scan.sessions().iter().all(|searched| searched.id != session.id);
+    let (others, uncounted) = Session::find_newest(paths, cwd, COUNTED_ELSEWHERE_BYTES, is_other)?;
     let request = SearchRequest { scope: Scope::Project, limit: Some(1), store: None, ..request.clone() };
-    let found = search_beside(&Scan::new(&others, cancel).hurried(), &request, &result.identities)?;
+    let other_scan = Scan::new(&others, scan.cancel()).hurried();
+    let copies = std::mem::take(&mut result.copies);
+    let found = search_after(&other_scan, &request, copies, scan.sessions().len(), CHECKED_IN_FULL_BYTES)?;
     let LeftOut { tool_results, bash_output, .. } = found.left_out;
     result.left_out.other_sessions = found.total_matches + tool_results + bash_output;
-    result.left_out.uncounted_sessions = all - others.len();
+    result.left_out.uncounted_sessions = uncounted;
     result.is_estimate |= found.is_estimate;
     Ok(())
 }
 
-/// Copies of the `known` entries are no matches.
-fn search_beside(scan: &Scan, request: &SearchRequest, known: &[u64]) -> Result<SearchResult> {
+/// `copies` has met the matches of `earlier_sessions` sessions, which are not counted again.
+fn search_after(
+    scan: &Scan,
+    request: &SearchRequest,
+    mut copies: Copies,
+    earlier_sessions: usize,
+    checked_in_full_bytes: usize,
+) -> Result<SearchResult> {
     let limit = checked_limit(request.limit)?;
     let turns = request.file.as_deref().map(|file| Turns::touching(scan, file)).transpose()?;
     if let Some(turns) = turns.as_ref().filter(|_| request.query.trim().is_empty()) {
-        return turns.latest(scan, request, limit, known);
+        return turns.latest(scan, request, limit, copies, earlier_sessions);
     }
     let query = Query::parse(&request.query)?;
-    let wants_results = request.filter.includes(Role::ToolResult);
-    let store = request.store.as_ref().filter(|_| wants_results || scan.is_small());
-    let originals = store.map(|store| Originals::new(store, wants_results, scan.cancel()));
-    let searcher = Searcher {
-        prefilter: Prefilter::new(&query, originals.is_some()),
-        // Quotations and times do not show in a guess.
-        guesses: !scan.is_small() && !query.has_quotes() && request.filter.period == Period::default(),
-        scan,
-        request,
-        query: &query,
-        turns,
-        originals,
+    let searcher = Searcher::new(scan, request, &query, turns);
+    let (mut pool, mut skipped) = searcher.sweep()?;
+    let mut check = |candidates: &mut [Candidate], indices: &[usize]| {
+        searcher.check(candidates, indices).map(|malformed| skipped.malformed += malformed)
     };
 
-    let (mut pool, mut skipped) = searcher.sweep()?;
-    skipped.malformed += searcher.check_guesses(&mut pool, limit)?;
-    pool.drop_copies(known);
-    let best = pool.best(limit, |finding| !finding.is_guess());
+    let unsure: Vec<usize> = (0..pool.candidates.len()).filter(|&index| pool.candidates[index].is_unsure()).collect();
+    if unsure.iter().map(|&index| pool.candidates[index].at.bytes).sum::<usize>() <= checked_in_full_bytes {
+        check(&mut pool.candidates, &unsure)?;
+    }
+    let scorer = pool.scorer();
+    let best = Ranking::new(&mut pool.candidates, &request.filter, scorer).best(limit, check)?;
+
     let mut judge = searcher.judge();
-    let candidates = best.iter().map(|&index| &pool.candidates()[index]);
-    let hits: Vec<_> = candidates.filter_map(|it| judge.hit(&scan.sessions()[it.at.session], it)).collect();
+    let hits = best.iter().filter_map(|ranked| {
+        let candidate = &pool.candidates[ranked.index];
+        judge.hit(&scan.sessions()[candidate.at.session], candidate, ranked.score)
+    });
+    let hits: Vec<_> = hits.collect();
     scan.cancel().check()?;
-    let tally = pool.tally();
+    let tally = pool.tally(&mut copies, earlier_sessions);
     Ok(SearchResult {
         total_matches: tally.matches,
         left_out: tally.left_out,
@@ -92,7 +107,7 @@ fn search_beside(scan: &Scan, request: &SearchRequest, known: &[u64]) -> Result<
         changed: (best.len() - hits.len()) as u64,
         missing_originals: searcher.originals.as_ref().map_or(0, Originals::missing),
         has_quotes: query.has_quotes(),
-        identities: pool.candidates().iter().filter_map(|candidate| candidate.finding.identity).collect(),
+        copies,
         hits,
     })
 }
@@ -102,9 +117,15 @@ struct Searcher<'a> {
     request: &'a SearchRequest,
     query: &'a Query,
     prefilter: Prefilter,
-    guesses: bool,
+    estimates: bool,
     turns: Option<Turns>,
     originals: Option<Originals<'a>>,
+}
+
+enum Verdict {
+    Match(Finding),
+    NoMatch,
+    Malformed,
 }
 
 /// What one chunk holds. Lines and places count from its start.
@@ -117,20 +138,40 @@ struct Swept {
 }
 
 impl<'a> Searcher<'a> {
+    fn new(scan: &'a Scan, request: &'a SearchRequest, query: &'a Query, turns: Option<Turns>) -> Self {
+        let wants_results = request.filter.includes(Role::ToolResult);
+        // Only to count their matches, a large search opens no other files.
+        let opens_files = wants_results || scan.is_small();
+        let store = request.store.as_ref().filter(|_| opens_files);
+        let has_saved = scan.sessions().iter().any(|session| session.agent == Agent::ClaudeCode);
+        Self {
+            prefilter: Prefilter::new(query, store.is_some(), has_saved && opens_files),
+            originals: store.map(|store| Originals::new(store, wants_results, scan.cancel())),
+            // Quotations and times do not show in an estimate.
+            estimates: !scan.is_small() && !query.has_quotes() && request.filter.period == Period::default(),
+            scan,
+            request,
+            query,
+            turns,
+        }
+    }
+
     fn judge(&self) -> Judge<'_> {
         Judge::new(self.query, self.request, self.originals.as_ref())
     }
 
     /// One pass finds the candidates and the tree, so a branch costs little more than the whole file.
     fn sweep(&self) -> Result<(Pool<'a>, Skipped)> {
-        let (mut pool, mut places) = (Pool::new(self.query, &self.request.filter), 0);
+        let mut pool = Pool::new(self.query, &self.request.filter);
+        let mut places = 0;
         let mut trees: Vec<Tree> = self.scan.sessions().iter().map(|_| Tree::default()).collect();
         let skipped = self.scan.run(
             || self.judge(),
             |judge, session, lines| self.sweep_chunk(judge, session, lines),
             |start, mut part| {
                 for Candidate { at, .. } in &mut part.candidates {
-                    (at.line, at.place) = (start.first_line + at.line, places + at.place);
+                    at.line += start.first_line;
+                    at.place += places;
                 }
                 places += part.places;
                 pool.add(part.entries, part.candidates);
@@ -143,88 +184,92 @@ impl<'a> Searcher<'a> {
         Ok((pool, skipped))
     }
 
-    fn sweep_chunk(&self, judge: &mut Judge, session: usize, lines: &mut Lines) -> Swept {
-        let (agent, filter) = (self.scan.sessions()[session].agent, &self.request.filter);
-        let (mut first_sign, mut part) = (self.prefilter.over(lines.chunk), Swept::default());
-        part.nodes.reserve(if self.request.scope == Scope::Branch { 256 } else { 0 });
+    fn sweep_chunk(&self, judge: &mut Judge, index: usize, lines: &mut Lines) -> Swept {
+        let session = &self.scan.sessions()[index];
+        let filter = &self.request.filter;
+        let mut first_sign = self.prefilter.over(lines.chunk);
+        let mut part = Swept::default();
         while let Some(line) = lines.next() {
             if self.request.scope == Scope::Branch {
-                part.nodes.extend(Node::of(agent, &line));
+                part.nodes.extend(Node::of(session.agent, &line));
             }
             part.entries += 1;
-            let is_wanted = self.turns.as_ref().is_none_or(|turns| turns.hold(session, line.offset));
+            let is_wanted = self.turns.as_ref().is_none_or(|turns| turns.hold(index, line.offset));
             let sign = first_sign(&line.within).filter(|_| is_wanted);
             // Out of the last candidate's reach, the distance no longer matters.
             if sign.is_none() && part.places > part.candidates.last().map_or(0, |it| it.at.place) + REACH as u64 {
                 continue;
             }
-            let guess = agent.guess(line.bytes);
-            let role = if let Guess::Role(role) = guess { Some(role) } else { None };
-            part.places += u64::from(role.map_or(guess == Guess::Unknown, |role| filter.includes(role)));
-            let Some(from) = sign else { continue };
-            if self.guesses && (guess == Guess::Bookkeeping || role.is_some_and(|role| !filter.counts(role))) {
-                continue;
-            }
-            let guessed =
-                role.filter(|_| self.guesses).and_then(|role| judge.guess(&self.prefilter, line.bytes, from, role));
-            let finding = guessed.or_else(|| {
-                let verdict = self.examine(judge, agent, line.bytes);
-                lines.skipped.malformed += u64::from(verdict.is_none());
-                verdict?
+            let guess = session.agent.guess(line.bytes);
+            part.places += u64::from(match guess {
+                Guess::Role(role) => filter.includes(role),
+                Guess::Bookkeeping => false,
+                Guess::Unknown => true,
             });
-            let at = Position {
-                session,
-                offset: line.offset,
-                bytes: line.bytes.len(),
-                line: line.index,
-                place: part.places,
-            };
-            part.candidates.extend(finding.map(|finding| Candidate { at, finding, score: 0.0 }));
+            let Some(from) = sign else { continue };
+            let verdict = self.estimate(judge, session.agent, guess, line.bytes, from);
+            match verdict.unwrap_or_else(|| self.examine(judge, session, line.bytes)) {
+                Verdict::Match(finding) => {
+                    let bytes = line.bytes.len();
+                    let at =
+                        Position { session: index, offset: line.offset, bytes, line: line.index, place: part.places };
+                    part.candidates.push(Candidate { at, finding, is_refuted: false });
+                }
+                Verdict::NoMatch => {}
+                Verdict::Malformed => lines.skipped.malformed += 1,
+            }
         }
         part
     }
 
-    /// Returns how many of the lines were malformed.
-    fn check_guesses(&self, pool: &mut Pool, limit: usize) -> Result<u64> {
-        let bytes_of = |pool: &Pool, indices: &[usize]| {
-            indices.iter().map(|&index| pool.candidates()[index].at.bytes).sum::<usize>()
+    /// `None` if the line has to be parsed. `from` is the place of its first sign.
+    fn estimate(&self, judge: &mut Judge, agent: Agent, guess: Guess, line: &[u8], from: usize) -> Option<Verdict> {
+        let filter = &self.request.filter;
+        let role = match self.estimates.then_some(guess)? {
+            Guess::Role(role) if filter.counts(role) => role,
+            Guess::Role(_) | Guess::Bookkeeping => return Some(Verdict::NoMatch),
+            Guess::Unknown => return None,
         };
-        let all: Vec<usize> =
-            (0..pool.candidates().len()).filter(|&index| pool.candidates()[index].finding.is_guess()).collect();
-        let checks_all = bytes_of(pool, &all) <= CHECKED_IN_FULL_BYTES;
-        let order =
-            if checks_all { all } else { pool.best(MOST_CHECKED.max(4 * MATCHES_PER_HIT * limit), Finding::is_guess) };
-        let (mut verdicts, mut malformed, mut matches, mut bytes) = (Vec::new(), 0, 0, 0);
-        for batch in order.chunks(BATCH) {
+        let start = &line[..line.len().min(ID_BYTES)];
+        if filter.skipped_ids.iter().any(|id| memmem::find(start, id.as_bytes()).is_some()) {
+            return None;
+        }
+        match judge.estimate(&self.prefilter, agent, line, from) {
+            Estimate::AtMost(evidence) => Some(Verdict::Match(Finding::estimate(role, evidence))),
+            Estimate::NoMatch => Some(Verdict::NoMatch),
+            Estimate::Unclear => None,
+        }
+    }
+
+    /// Replaces the estimates of the candidates at `indices`. Returns how many of their lines were malformed.
+    fn check(&self, candidates: &mut [Candidate], indices: &[usize]) -> Result<u64> {
+        let check = |judge: &mut Judge, &index: &usize| {
             self.scan.cancel().check()?;
-            let check = |judge: &mut Judge, &index: &usize| (index, self.check(judge, pool.candidates()[index].at));
-            let checked: Vec<_> = batch.par_iter().with_min_len(BATCH / 8).map_init(|| self.judge(), check).collect();
-            for (index, verdict) in checked {
-                malformed += u64::from(verdict.is_none());
-                let finding = verdict.flatten();
-                matches += usize::from(finding.is_some());
-                verdicts.push((index, finding));
-            }
-            bytes += bytes_of(pool, batch);
-            let has_choice = matches >= MATCHES_PER_HIT * limit;
-            if !checks_all && has_choice && (matches >= ENOUGH_MATCHES || bytes >= ENOUGH_BYTES) {
-                break;
+            let at = candidates[index].at;
+            let session = &self.scan.sessions()[at.session];
+            let line = session.read_line(at.offset, at.bytes);
+            Ok(line.map_or(Verdict::Malformed, |line| self.examine(judge, session, &line)))
+        };
+        let checks = indices.par_iter().with_min_len(CHECKS_PER_THREAD).map_init(|| self.judge(), check);
+        let verdicts: Vec<Verdict> = checks.collect::<Result<_>>()?;
+        let mut malformed = 0;
+        for (&index, verdict) in indices.iter().zip(verdicts) {
+            malformed += u64::from(matches!(verdict, Verdict::Malformed));
+            match verdict {
+                Verdict::Match(finding) => candidates[index].finding = finding,
+                Verdict::NoMatch | Verdict::Malformed => candidates[index].is_refuted = true,
             }
         }
-        pool.correct(verdicts);
         Ok(malformed)
     }
 
-    /// `None` if the line is malformed or can no longer be read.
-    fn check(&self, judge: &mut Judge, at: Position) -> Option<Option<Finding>> {
-        let session = &self.scan.sessions()[at.session];
-        let line = session.read_line(at.offset, at.bytes).ok()?;
-        self.examine(judge, session.agent, &line)
-    }
-
-    /// `None` if the line is malformed. A large scan has not checked that, and an entry is read leniently.
-    fn examine(&self, judge: &mut Judge, agent: Agent, line: &[u8]) -> Option<Option<Finding>> {
-        let finding = judge.examine(&agent.entry(line)?);
-        (finding.is_none() || self.scan.is_small() || is_json(line)).then_some(finding)
+    fn examine(&self, judge: &mut Judge, session: &Session, line: &[u8]) -> Verdict {
+        let Some(entry) = session.agent.entry(line) else { return Verdict::Malformed };
+        match judge.examine(session, &entry) {
+            // A large scan has not checked the line's syntax, and an entry is read leniently.
+            Some(_) if !self.scan.is_small() && !is_json(line) => Verdict::Malformed,
+            Some(finding) => Verdict::Match(finding),
+            None => Verdict::NoMatch,
+        }
     }
 }

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use crate::text::cut::{ELLIPSIS, excerpt, head, tail};
+use crate::session::{Block, Entry};
+use crate::text::cut::{ELLIPSIS, excerpt, head, one_line, tail};
+use crate::text::escapes::without_escapes;
 use crate::text::rank::Matcher;
-use crate::text::redact::{REDACTED, redact};
+use crate::text::redact::{REDACTED, redact, redact_part};
 
+/// Enough to tell whether a hit is the one, with six of them in about 600 tokens.
 const SNIPPET_CHARS: usize = 220;
 /// Redacted on each side of the match: more than the longest private key.
 const REDACTED_CHARS: usize = 16_000;
@@ -16,6 +19,7 @@ pub struct Snippet {
     pub highlights: Vec<Range<usize>>,
 }
 
+/// One redacted line around the bytes in `focus`.
 pub fn snippet(text: &str, focus: Range<usize>, matcher: &mut Matcher) -> Snippet {
     let start = focus.start - tail(&text[..focus.start], REDACTED_CHARS).len();
     let region = redact(&text[start..focus.end + head(&text[focus.end..], REDACTED_CHARS).len()]);
@@ -31,4 +35,12 @@ pub fn snippet(text: &str, focus: Range<usize>, matcher: &mut Matcher) -> Snippe
         text.insert(0, ELLIPSIS);
     }
     Snippet { highlights: matcher.highlights(&text), text }
+}
+
+/// The start of what a message says, redacted, on one line.
+pub fn opening(entry: &Entry, chars: usize) -> String {
+    let said = entry.blocks().iter().filter_map(Block::text).collect::<Vec<_>>().join("\n");
+    // White space and colour take no room in the line, so more than `chars` is read.
+    let start = head(&said, 8 * chars);
+    one_line(&without_escapes(redact_part(&said, 0..start.len())), chars)
 }

@@ -20,8 +20,21 @@ pub(super) trait Format: Sync {
     /// time or rank, so the answer is `Unknown` for any other spelling.
     fn guess(&self, line: &[u8]) -> Guess;
 
+    /// What is under this key, in a line whose role can be guessed. It has to agree with [`Self::entry`].
+    fn holds(&self, key: &[u8]) -> Holds;
+
     /// False if a line that is guessed to be a tool's result is sure to report no failure.
     fn may_have_failed(&self, line: &[u8]) -> bool;
+}
+
+/// What the value of a key adds to an entry's text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Holds {
+    /// Itself if it is a string, and otherwise what its own keys add.
+    Text,
+    /// All of it, the keys too.
+    Arguments,
+    Other,
 }
 
 /// What a line's first bytes tell of it.

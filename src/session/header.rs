@@ -40,9 +40,7 @@ pub(super) fn read_header(source: impl Read, path: &Path) -> Result<(Agent, Head
         match Agent::ALL.into_iter().find_map(|agent| Some((agent, agent.format().header(line)?))) {
             Some((agent, header)) if !header.is_partial => return Ok((agent, header)),
             Some(found) => partial = Some(found),
-            None => {
-                objects += usize::from(line.starts_with(b"{") && is_json(line))
-            }
+            None => objects += usize::from(line.starts_with(b"{") && is_json(line)),
         }
         if objects > UNKNOWN_OPENING_LINES && partial.is_none() {
             break;

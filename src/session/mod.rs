@@ -15,9 +15,11 @@ mod json;
 mod lineage;
 mod packed;
 mod project;
+mod quotes;
 mod repository;
 mod saved;
 mod scan;
+mod skim;
 mod source;
 mod tree;
 
@@ -37,5 +39,6 @@ pub use project::project_roots;
 pub use repository::Worktree;
 pub use saved::SAVED_RESULTS;
 pub use scan::{Place, Scan};
+pub use skim::Skim;
 pub use source::Session;
 pub use tree::{Branch, Extent, Node, Tree};

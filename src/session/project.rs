@@ -78,7 +78,8 @@ impl Project {
     /// recorded before a rename. But `/a/b-c` and `/a-b/c` share one folder.
     fn was_renamed_from(&self, recorded: &str, file: &Path) -> bool {
         let mut folders = file.ancestors().skip(1).filter_map(Path::file_name);
-        letters(recorded) != self.folder_name && folders.any(|name| letters(&name.to_string_lossy()) == self.folder_name)
+        letters(recorded) != self.folder_name
+            && folders.any(|name| letters(&name.to_string_lossy()) == self.folder_name)
     }
 }
 

@@ -12,7 +12,7 @@ const SHORT_BUCKETS: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Needles {
-    literals: Vec<Box<[u8]>>,
+    literals: Vec<Literal>,
     /// How many of the literals are needles.
     count: usize,
     sieve: Sieve,
@@ -45,7 +45,7 @@ impl Needles {
             let bucket =
                 if literal.len() < WIDTH { LONG_BUCKETS + count % SHORT_BUCKETS } else { count % LONG_BUCKETS };
             self.sieve.add(bucket, [*first, first.to_ascii_uppercase()], rest);
-            self.literals.push(literal.as_bytes().into());
+            self.literals.push(Literal::new(literal.as_bytes()));
         }
         self
     }
@@ -63,7 +63,7 @@ impl Needles {
     /// The needles that `rest` starts with, as bits. Those past the last bit share it.
     pub fn spelled_by(&self, rest: &[u8]) -> u64 {
         let needles = self.literals[..self.count].iter().enumerate();
-        needles.fold(0, |bits, (index, needle)| bits | u64::from(spells(rest, needle)) << index.min(63))
+        needles.fold(0, |bits, (index, needle)| bits | u64::from(needle.starts(rest)) << index.min(63))
     }
 
     /// Whether a character that is written as an escape may be part of a needle.
@@ -71,12 +71,13 @@ impl Needles {
         self.alphabet.binary_search(&c.to_ascii_lowercase()).is_ok() || self.is_disguised(c)
     }
 
+    #[inline]
     fn confirms(&self, rest: &[u8]) -> bool {
         match rest {
             // Punctuation, arrows, boxes and ticks fill terminal output, and are part of no word.
             [0xe2, 0x80 | 0x94..=0x9c, ..] | [0xe2, 0x86, 0x90..=0xbf, ..] => false,
             [_, ..] => {
-                self.literals.iter().any(|literal| spells(rest, literal))
+                self.literals.iter().any(|literal| literal.starts(rest))
                     || first_non_ascii(rest).is_some_and(|c| self.is_disguised(c))
             }
             [] => false,
@@ -100,9 +101,30 @@ impl Needles {
     }
 }
 
-#[inline]
-fn spells(rest: &[u8], literal: &[u8]) -> bool {
-    rest.len() >= literal.len() && rest.iter().zip(literal).all(|(byte, wanted)| byte.to_ascii_lowercase() == *wanted)
+/// Folded text that is compared in either ASCII case, its first eight bytes at once.
+#[derive(Clone, Debug)]
+struct Literal {
+    bytes: Box<[u8]>,
+    head: u64,
+    /// The bits of `head` that have to be equal: not those past its end, nor those that tell a letter's case.
+    mask: u64,
+}
+
+impl Literal {
+    fn new(bytes: &[u8]) -> Self {
+        let number = |of: fn(u8) -> u8| bytes.iter().take(8).rev().fold(0, |sum, &byte| sum << 8 | u64::from(of(byte)));
+        let mask = number(|byte| if byte.is_ascii_lowercase() { !0x20 } else { 0xff });
+        Self { bytes: bytes.into(), head: number(|byte| byte) & mask, mask }
+    }
+
+    #[inline]
+    fn starts(&self, rest: &[u8]) -> bool {
+        let in_full = || rest.get(..self.bytes.len()).is_some_and(|start| start.eq_ignore_ascii_case(&self.bytes));
+        match rest.first_chunk() {
+            Some(head) => u64::from_le_bytes(*head) & self.mask == self.head && (self.bytes.len() <= 8 || in_full()),
+            None => in_full(),
+        }
+    }
 }
 
 fn first_non_ascii(bytes: &[u8]) -> Option<char> {

@@ -9,6 +9,7 @@ use super::needles::Needles;
 use super::terms::{TokenKind, is_stop_word, root, term, tokens, words};
 use crate::{Error, Result};
 
+/// Keeps the phrase's pattern quick to compile.
 pub const MAX_QUERY_CHARS: usize = 2_000;
 /// Sets of terms are bit masks. Of a longer query, the longest terms count.
 pub const MAX_TERMS: usize = 64;
@@ -16,6 +17,7 @@ pub const MAX_TERMS: usize = 64;
 const MIN_PARTIAL_BYTES: usize = 4;
 const KOREAN_PARTICLE: &str = "[가-힣]{0,2}";
 
+/// A word of the query, folded and stemmed.
 #[derive(Clone, Debug)]
 pub struct Term {
     pub text: String,
@@ -36,6 +38,7 @@ pub(super) enum Form {
     Joined,
 }
 
+/// What is searched for, ready for matching.
 #[derive(Clone, Debug)]
 pub struct Query {
     pub(super) terms: Vec<Term>,
@@ -44,6 +47,7 @@ pub struct Query {
     pub(super) quoted: Vec<String>,
     pub(super) needles: Needles,
     matches_punctuation: bool,
+    longest_phrase: usize,
 }
 
 impl Query {
@@ -78,21 +82,22 @@ impl Query {
         let matches_punctuation = quoted_terms.as_ref().unwrap_or(&terms).is_empty();
         let all_terms = terms.iter().chain(quoted_terms.iter().flatten());
         let needles = Needles::new(all_terms.map(|term| root(&term.text)));
-        Ok(Self { phrase: pattern_with(unwrapped, "", KOREAN_PARTICLE)?, needles, matches_punctuation, terms, quoted })
+        let phrase = pattern_with(unwrapped, "", KOREAN_PARTICLE)?;
+        // Outside ASCII, another letter case or a particle takes more bytes.
+        let longest_phrase = text.len() * if text.is_ascii() { 1 } else { 3 };
+        Ok(Self { phrase, needles, matches_punctuation, longest_phrase, terms, quoted })
     }
 
     pub fn terms(&self) -> &[Term] {
         &self.terms
     }
 
-    /// The terms that count wherever they stand in a word, as bits.
-    pub fn fragments(&self) -> u64 {
-        self.terms
-            .iter()
-            .enumerate()
-            .fold(0, |bits, (index, term)| bits | u64::from(term.form == Form::Fragment) << index)
+    /// The most bytes, white space aside, that a match of the whole query can have.
+    pub fn longest_phrase(&self) -> usize {
+        self.longest_phrase
     }
 
+    /// Whether some of it must occur as written.
     pub fn has_quotes(&self) -> bool {
         !self.quoted.is_empty()
     }

@@ -1,3 +1,6 @@
-mod formats;
+mod claude_code;
+mod codex;
+mod large;
+mod projects;
 mod scan;
 mod support;

@@ -6,8 +6,8 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::support::{header, request, result_line, run, session};
+use crate::history::Scope;
 use crate::history::searchable::plain;
-use crate::history::{Scope, SearchRequest};
 use crate::session::{Agent, MAX_LINE_BYTES, Session, Skipped};
 use crate::testing::awkward_text;
 use crate::text::fold::fold;
@@ -55,7 +55,7 @@ proptest! {
     #![proptest_config(crate::testing::seeded(900))]
 
     #[test]
-    fn the_prefilter_the_guesses_and_chunk_borders_lose_no_hit(
+    fn the_prefilter_the_estimates_and_chunk_borders_lose_no_hit(
         texts in vec((awkward_text(0..6), prop_oneof![1..5usize, Just(1_000), Just(1_000)]), 1..12),
         query in awkward_text(1..3),
         chunk_bytes in 1..400u64,
@@ -108,20 +108,6 @@ fn a_line_over_the_limit_is_counted_and_later_lines_keep_their_numbers() {
     let result = run(&session, &request("needle", Scope::All), |scan| scan);
     assert_eq!(result.hits.iter().map(|hit| hit.line).collect::<Vec<_>>(), [3]);
     assert_eq!(result.skipped, Skipped { malformed: 0, oversized: 1 });
-}
-
-#[test]
-fn the_best_hits_are_found_when_only_the_best_guesses_are_checked() {
-    let filler = "-".repeat(2_000);
-    let session = saying((0..7_000).map(|index| match index {
-        7 => format!("rare common {filler}"),
-        4_000 => format!("common {filler} rare"),
-        _ => format!("common {filler}"),
-    }));
-    let request = SearchRequest { limit: Some(2), ..request("rare common", Scope::All) };
-    let result = run(&session, &request, |scan| scan.hurried());
-    assert_eq!(result.hits.iter().map(|hit| &*hit.entry_id).collect::<Vec<_>>(), ["e7", "e4000"]);
-    assert_eq!((result.total_matches, result.is_estimate), (7_000, true));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage};
-use crate::session::format::{Format, Guess, Header, Links, Parent, link};
+use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, link};
 use crate::session::json::{Json, JsonText, TextOrList};
 
 /// Claude Code writes these in the user's name.
@@ -176,6 +176,14 @@ impl Format for ClaudeCode {
         });
         let start = &line[..line.len().min(ENVELOPE_BYTES)];
         FINDER.find(start).map_or(Guess::Unknown, |found| SIGNS[found.pattern().as_usize()].1)
+    }
+
+    fn holds(&self, key: &[u8]) -> Holds {
+        match key {
+            b"message" | b"content" | b"text" | b"thinking" | b"name" => Holds::Text,
+            b"input" => Holds::Arguments,
+            _ => Holds::Other,
+        }
     }
 
     fn may_have_failed(&self, line: &[u8]) -> bool {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::codex_calls::{self, in_pi_terms, may_be_script_call};
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Thinking, ToolCall, ToolResult, Usage};
-use crate::session::format::{Base, Format, Guess, Header, Lineage, Links, Parent, string_after};
+use crate::session::format::{Base, Format, Guess, Header, Holds, Lineage, Links, Parent, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
 
@@ -124,6 +124,14 @@ impl Format for Codex {
             Some((b"event_msg", _, rest)) if may_be_script_call(rest) => Guess::Unknown,
             Some((b"response_item" | b"compacted", ..)) | None => Guess::Unknown,
             Some(_) => Guess::Bookkeeping,
+        }
+    }
+
+    fn holds(&self, key: &[u8]) -> Holds {
+        match key {
+            b"payload" | b"content" | b"summary" | b"text" | b"output" | b"name" => Holds::Text,
+            b"arguments" | b"input" => Holds::Arguments,
+            _ => Holds::Other,
         }
     }
 
@@ -305,7 +313,8 @@ fn reports_failure(output: &str) -> bool {
     let mut heading = output.lines().take(6).take_while(|line| *line != "Output:");
     let code =
         heading.find_map(|line| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: ")));
-    code.is_some_and(|code| code != "0") || ["apply_patch verification failed", "Script failed"].iter().any(|it| output.starts_with(it))
+    code.is_some_and(|code| code != "0")
+        || ["apply_patch verification failed", "Script failed"].iter().any(|it| output.starts_with(it))
 }
 
 fn usage(info: &Json) -> Option<Usage> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer as _};
 use crate::session::entry::{
     Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage, message_in,
 };
-use crate::session::format::{Format, Guess, Header, Links, Parent, link, string_after};
+use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, link, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
 
@@ -106,7 +106,13 @@ impl Format for Pi {
     fn entry<'a>(&self, line: &'a [u8]) -> Option<Entry<'a>> {
         let mut record: Record = serde_json::from_slice(line).ok()?;
         let id = std::mem::take(&mut record.id);
-        Some(Entry { id, timestamp: text(&record.timestamp), copy_of: None, line, body: body(record, line).unwrap_or_default() })
+        Some(Entry {
+            id,
+            timestamp: text(&record.timestamp),
+            copy_of: None,
+            line,
+            body: body(record, line).unwrap_or_default(),
+        })
     }
 
     /// Stops after the two ids, which pi writes before the message.
@@ -130,6 +136,14 @@ impl Format for Pi {
             Some(b"assistant") => Guess::Role(Role::Assistant),
             Some(b"toolResult") => Guess::Role(Role::ToolResult),
             _ => Guess::Unknown,
+        }
+    }
+
+    fn holds(&self, key: &[u8]) -> Holds {
+        match key {
+            b"message" | b"content" | b"text" | b"thinking" | b"name" | b"errorMessage" => Holds::Text,
+            b"arguments" => Holds::Arguments,
+            _ => Holds::Other,
         }
     }
 

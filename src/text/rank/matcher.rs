@@ -5,13 +5,14 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::text::fold::{fold_into, is_unspaced, is_word_char};
-use crate::text::query::{Form, MAX_TERMS, Query};
+use crate::text::query::{Form, MAX_TERMS, Query, Term};
 use crate::text::terms::{root, term, tokens, word_around};
 
 /// Terms within this many bytes of each other are about the same thing.
 const NEAR_BYTES: usize = 120;
 /// A shorter query inside another word is an accident; a longer one may be part of a hash or name.
 const MIN_FRAGMENT_BYTES: usize = 4;
+/// These keep a text full of hashes from filling the word cache.
 const MAX_CACHED_WORDS: usize = 4_096;
 const MAX_CACHED_WORD_BYTES: usize = 64;
 
@@ -38,16 +39,33 @@ struct Occurrence {
     is_partial: bool,
 }
 
+/// How often each term occurs, and as bits those that occur and those that do so only in part.
+struct Tally {
+    counts: Box<[u16]>,
+    present: u64,
+    partial: u64,
+}
+
+/// Terms that stand close together.
+#[derive(Default)]
+struct Stretch {
+    terms: u64,
+    worth: usize,
+    bytes: Option<Range<usize>>,
+}
+
 /// Holds scratch space and a word cache, so give each thread its own.
 pub struct Matcher {
     query: Query,
+    worth: Vec<usize>,
     known_words: FxHashMap<Box<str>, Box<[Occurrence]>>,
     found: Vec<Occurrence>,
 }
 
 impl Matcher {
     pub fn new(query: &Query) -> Self {
-        Self { query: query.clone(), known_words: FxHashMap::default(), found: Vec::new() }
+        let worth = query.terms.iter().map(worth_of).collect();
+        Self { query: query.clone(), worth, known_words: FxHashMap::default(), found: Vec::new() }
     }
 
     /// `None` if the text does not match.
@@ -58,40 +76,64 @@ impl Matcher {
             first_quote.get_or_insert(start..start + quoted.len());
         }
         self.find_terms(text);
-        let (counts, present, partial) = self.tally();
+        let Tally { counts, present, partial } = self.tally();
         let phrase = self.has_every_word(present).then(|| self.whole_phrase(text)).flatten();
-        let (near, densest) = self.densest_stretch();
+        let Stretch { terms: near, bytes: densest, .. } = self.densest_stretch();
         let focus = phrase.clone().or(first_quote).or(densest).or_else(|| self.fragment(text))?;
         Some(Evidence { counts, near, partial, has_phrase: phrase.is_some(), bytes: text.len(), focus })
     }
 
-    /// A cheap guess at the evidence in text that is still encoded, from the places where the
-    /// terms' [`Query::needles`] start a word in it. Each place has its terms as bits.
-    pub fn estimate(&mut self, encoded: &[u8], places: &[(usize, u64)]) -> Evidence {
-        self.found.clear();
-        for &(at, mut terms) in places {
-            while terms != 0 {
-                self.found.push(Occurrence { bytes: at..at, term: terms.trailing_zeros() as usize, is_partial: false });
-                terms &= terms - 1;
-            }
-        }
-        let ((counts, _, partial), (near, _)) = (self.tally(), self.densest_stretch());
-        let has_phrase = near != 0
-            && self.has_every_word(near)
-            && (counts.len() == 1
-                || simdutf8::basic::from_utf8(encoded).is_ok_and(|it| self.query.phrase.is_match(it)));
-        Evidence { counts, near, partial, has_phrase, bytes: encoded.len(), focus: 0..0 }
+    pub fn query(&self) -> &Query {
+        &self.query
     }
 
-    /// The count of each term, and the sets of those that are present and of those that are only partial.
-    fn tally(&self) -> (Box<[u16]>, u64, u64) {
-        let (mut counts, mut present, mut partial) = (vec![0u16; self.query.terms.len()].into_boxed_slice(), 0, 0);
-        for occurrence in &self.found {
-            counts[occurrence.term] = counts[occurrence.term].saturating_add(1);
-            present |= 1 << occurrence.term;
-            partial |= u64::from(occurrence.is_partial) << occurrence.term;
+    /// Starts on a text that the caller reads itself, and gives to [`Self::add_word`] word by word.
+    pub fn start_estimate(&mut self) {
+        self.found.clear();
+    }
+
+    /// Notes the terms in a `word` of `text`. Its distance to other words is told by `offset`.
+    #[inline]
+    pub fn add_word(&mut self, text: &str, word: Range<usize>, offset: usize) {
+        let Self { query, known_words, found, .. } = self;
+        let mut note = |it: &Occurrence| {
+            found.push(Occurrence { bytes: offset + it.bytes.start..offset + it.bytes.end, ..*it });
+        };
+        joined_terms_at(query, text, word.start).for_each(|it| note(&it));
+        let word = &text[word];
+        if let Some(known) = known_words.get(word) {
+            known.iter().for_each(note);
+        } else {
+            let within = terms_in_word(query, word);
+            within.iter().for_each(note);
+            if known_words.len() < MAX_CACHED_WORDS && word.len() <= MAX_CACHED_WORD_BYTES {
+                known_words.insert(word.into(), within.into());
+            }
         }
-        (counts, present, partial)
+    }
+
+    /// The most that the words can show: `has_phrase` says only that none of its words is missing. Unless
+    /// `has_distances`, all terms count as near each other.
+    pub fn finish_estimate(&mut self, bytes: usize, has_distances: bool) -> Evidence {
+        self.prefer_whole_words();
+        let Tally { counts, present, partial } = self.tally();
+        let near = if has_distances && present.count_ones() > 1 { self.densest_stretch().terms } else { present };
+        Evidence { counts, near, partial, has_phrase: self.has_every_word(present), bytes, focus: 0..0 }
+    }
+
+    /// Whether the whole query occurs in `text`, as whole words.
+    pub fn has_phrase(&self, text: &str) -> bool {
+        self.whole_phrase(text).is_some()
+    }
+
+    fn tally(&self) -> Tally {
+        let mut tally = Tally { counts: vec![0; self.query.terms.len()].into(), present: 0, partial: 0 };
+        for occurrence in &self.found {
+            tally.counts[occurrence.term] = tally.counts[occurrence.term].saturating_add(1);
+            tally.present |= 1 << occurrence.term;
+            tally.partial |= u64::from(occurrence.is_partial) << occurrence.term;
+        }
+        tally
     }
 
     /// The pieces of a word are missing where the text spells it in another case.
@@ -118,33 +160,20 @@ impl Matcher {
 
     /// Splits only the words that the needles point at.
     fn find_terms(&mut self, text: &str) {
-        let Self { query, known_words, found } = self;
-        found.clear();
+        self.found.clear();
         let mut from = 0;
-        while let Some(at) = query.needles.next(text.as_bytes(), from) {
-            let range = word_around(text, at);
-            let word = &text[range.clone()];
-            found.extend(joined_terms_at(query, text, range.start));
-            let mut record = |within: &[Occurrence]| {
-                found.extend(within.iter().map(|Occurrence { bytes, term, is_partial }| Occurrence {
-                    bytes: range.start + bytes.start..range.start + bytes.end,
-                    term: *term,
-                    is_partial: *is_partial,
-                }));
-            };
-            if let Some(known) = known_words.get(word) {
-                record(known);
-            } else {
-                let within = terms_in_word(query, word);
-                record(&within);
-                if known_words.len() < MAX_CACHED_WORDS && word.len() <= MAX_CACHED_WORD_BYTES {
-                    known_words.insert(word.into(), within.into());
-                }
-            }
-            from = range.end.max(at + 1);
+        while let Some(at) = self.query.needles.next(text.as_bytes(), from) {
+            let word = word_around(text, at);
+            from = word.end.max(at + 1);
+            self.add_word(text, word.clone(), word.start);
         }
-        let whole = found.iter().fold(0u64, |terms, it| terms | u64::from(!it.is_partial) << it.term);
-        found.retain(|it| !it.is_partial || whole & 1 << it.term == 0);
+        self.prefer_whole_words();
+    }
+
+    /// Part of a longer word counts only for a term that is nowhere whole.
+    fn prefer_whole_words(&mut self) {
+        let whole = self.found.iter().fold(0u64, |terms, it| terms | u64::from(!it.is_partial) << it.term);
+        self.found.retain(|it| !it.is_partial || whole & 1 << it.term == 0);
     }
 
     fn whole_phrase(&self, text: &str) -> Option<Range<usize>> {
@@ -159,16 +188,17 @@ impl Matcher {
         self.query.phrase.find(text).map(|found| found.range()).filter(|range| range.len() >= MIN_FRAGMENT_BYTES)
     }
 
-    fn densest_stretch(&self) -> (u64, Option<Range<usize>>) {
-        let terms = &self.query.terms;
-        // Rarity is not known yet, and longer terms tend to be rarer.
-        let worth = |index: usize| (terms[index].weight * 100.0) as usize * (4 + terms[index].text.len().min(8));
+    fn densest_stretch(&self) -> Stretch {
+        // How often each term is in the stretch that ends at `last`.
         let mut inside = [0u32; MAX_TERMS];
-        let (mut first, mut mask, mut total) = (0, 0u64, 0);
-        let mut best = (0, 0, None);
+        let mut first = 0;
+        let mut terms = 0u64;
+        let mut worth = 0;
+        let mut best = Stretch::default();
         for last in &self.found {
             if inside[last.term] == 0 {
-                (mask, total) = (mask | 1 << last.term, total + worth(last.term));
+                terms |= 1 << last.term;
+                worth += self.worth[last.term];
             }
             inside[last.term] += 1;
             loop {
@@ -178,20 +208,27 @@ impl Matcher {
                 }
                 inside[oldest.term] -= 1;
                 if inside[oldest.term] == 0 {
-                    (mask, total) = (mask & !(1 << oldest.term), total - worth(oldest.term));
+                    terms &= !(1 << oldest.term);
+                    worth -= self.worth[oldest.term];
                 }
                 first += 1;
             }
-            if total > best.0 || best.2.is_none() {
-                best = (total, mask, Some(self.found[first].bytes.start..last.bytes.end));
+            if worth > best.worth || best.bytes.is_none() {
+                best = Stretch { terms, worth, bytes: Some(self.found[first].bytes.start..last.bytes.end) };
             }
         }
-        (best.1, best.2)
+        best
     }
 }
 
+/// How much a term adds to a stretch. Rarity is not known yet, and longer terms tend to be rarer.
+fn worth_of(term: &Term) -> usize {
+    (term.weight * 100.0) as usize * (4 + term.text.len().min(8))
+}
+
 fn terms_in_word(query: &Query, word: &str) -> Vec<Occurrence> {
-    let (mut found, mut folded) = (Vec::new(), String::new());
+    let mut found = Vec::new();
+    let mut folded = String::new();
     tokens(word, |bytes, _| {
         fold_into(&word[bytes.clone()], &mut folded);
         let may_be_whole = query.terms.iter().any(|term| folded.starts_with(root(&term.text)));
@@ -211,6 +248,7 @@ fn terms_in_word(query: &Query, word: &str) -> Vec<Occurrence> {
 }
 
 /// `3.2.1` is in `v3.2.1` and the start of `3.2.1.4`, but is not in `1.3.2.1` or `3.2.10`.
+/// The bytes count from `start`.
 fn joined_terms_at(query: &Query, text: &str, start: usize) -> impl Iterator<Item = Occurrence> {
     let (before, rest) = text.as_bytes().split_at(start);
     let joined = query.terms.iter().enumerate().filter(|(_, term)| term.form == Form::Joined);
@@ -220,7 +258,8 @@ fn joined_terms_at(query: &Query, text: &str, start: usize) -> impl Iterator<Ite
         let (spelled, after) = rest[lead..].split_at_checked(term.text.len())?;
         let is_inside = after.first().is_some_and(u8::is_ascii_alphanumeric)
             || (is_number && matches!(before, [.., b'0'..=b'9', b'.']));
-        let (bytes, is_partial) = (start..start + lead + spelled.len(), matches!(after, [b'.', b'0'..=b'9', ..]));
+        let bytes = 0..lead + spelled.len();
+        let is_partial = matches!(after, [b'.', b'0'..=b'9', ..]);
         (spelled.eq_ignore_ascii_case(term.text.as_bytes()) && !is_inside).then_some(Occurrence {
             bytes,
             term: index,
@@ -230,7 +269,8 @@ fn joined_terms_at(query: &Query, text: &str, start: usize) -> impl Iterator<Ite
 }
 
 fn is_token_edge(text: &str, at: usize) -> bool {
-    let (Some(before), Some(after)) = (text[..at].chars().next_back(), text[at..].chars().next()) else { return true };
+    let Some(before) = text[..at].chars().next_back() else { return true };
+    let Some(after) = text[at..].chars().next() else { return true };
     let joins = |c: char| is_word_char(c) && !is_unspaced(c);
     !joins(before) || !joins(after) || (before.is_lowercase() && after.is_uppercase())
 }

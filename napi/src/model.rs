@@ -1,6 +1,5 @@
 use napi_derive::napi;
-
-use pi_stow::provider::{Model, Rates, Tariff};
+use pi_stow::provider::{Model, Rates, Tariff, Tier, Warming};
 
 /// Dollars for a million tokens, as in pi's entry for a model. Zero or absent is unknown.
 #[napi(object)]
@@ -15,19 +14,32 @@ pub struct ModelCost {
     pub tiers: Option<Vec<ModelCost>>,
 }
 
-/// What pi says of the model that answers.
+/// How many seconds a cache lives, with each retention.
+#[napi(object)]
+pub struct PromptCache {
+    pub short: Option<f64>,
+    pub long: Option<f64>,
+}
+
+/// pi's entry for a model, and those of pi's settings that bear on its cost.
 #[napi(object)]
 pub struct ModelEntry {
     /// Empty if it is not known.
     pub id: String,
+    pub provider: Option<String>,
     pub cost: Option<ModelCost>,
-    pub long_retention: Option<bool>,
-    pub cache_lifetime_seconds: Option<f64>,
+    pub prompt_cache: Option<PromptCache>,
     pub context_window: Option<f64>,
+    /// Whether `PI_CACHE_RETENTION` is `long` for its provider.
+    pub long_retention: Option<bool>,
+    /// pi's setting of that name.
+    #[napi(ts_type = "'off' | 'streaming' | 'idle'")]
+    pub cache_warming: Option<String>,
     /// `compaction.reserveTokens` as it applies to this model.
     pub reserve_tokens: Option<f64>,
     /// Whether pi sends a change of the system prompt where it happened, and not folded into the start.
     pub takes_prompt_changes: Option<bool>,
+    /// The same for a change of the tools.
     pub takes_tool_changes: Option<bool>,
 }
 
@@ -37,22 +49,38 @@ fn positive(value: Option<f64>) -> Option<f64> {
 
 impl ModelCost {
     fn rates(&self) -> Rates {
-        let [input, output, cache_read, cache_write] =
-            [self.input, self.output, self.cache_read, self.cache_write].map(|price| positive(price).unwrap_or(0.0));
-        Rates { input, output, cache_read, cache_write }
+        let price = |value| positive(value).unwrap_or(0.0);
+        Rates {
+            input: price(self.input),
+            output: price(self.output),
+            cache_read: price(self.cache_read),
+            cache_write: price(self.cache_write),
+        }
+    }
+
+    fn tier(&self) -> Option<Tier> {
+        Some(Tier { input_tokens_above: positive(self.input_tokens_above)?, rates: self.rates() })
     }
 }
 
 impl From<ModelEntry> for Model {
     fn from(entry: ModelEntry) -> Self {
         let cost = entry.cost.unwrap_or_default();
-        let tiers =
-            cost.tiers.iter().flatten().filter_map(|tier| Some((tier.input_tokens_above? as usize, tier.rates())));
+        let tiers = cost.tiers.iter().flatten().filter_map(ModelCost::tier).collect();
+        let has_long_retention = entry.long_retention == Some(true);
+        let lifetime = entry.prompt_cache.and_then(|cache| if has_long_retention { cache.long } else { cache.short });
         Self {
             id: entry.id,
-            tariff: Tariff { base: cost.rates(), tiers: tiers.collect() },
-            has_long_retention: entry.long_retention == Some(true),
-            cache_lifetime_ms: positive(entry.cache_lifetime_seconds).map(|seconds| (seconds * 1e3) as u64),
+            provider: entry.provider.unwrap_or_default(),
+            tariff: Tariff { base: cost.rates(), tiers },
+            has_long_retention,
+            cache_lifetime_ms: positive(lifetime).map(|seconds| (seconds * 1e3) as u64),
+            // pi, too, takes any other value for the default.
+            warming: match entry.cache_warming.as_deref() {
+                Some("off") => Warming::Off,
+                Some("streaming") => Warming::Streaming,
+                _ => Warming::Idle,
+            },
             window: positive(entry.context_window).map(|tokens| tokens as usize),
             reserved_tokens: entry.reserve_tokens.map(|tokens| tokens as usize),
             takes_prompt_changes: entry.takes_prompt_changes == Some(true),

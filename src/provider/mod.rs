@@ -1,9 +1,14 @@
-//! What a model charges, what its cache keeps after an edit, and whether its reasoning is bound.
+//! What a model charges, what its cache keeps and for how long, and whether its reasoning is bound.
 
+mod catalogue;
+mod families;
 mod model;
+mod name;
 mod prices;
-mod table;
+mod warming;
 
+pub use catalogue::known_models;
+pub use families::{Binding, binding_of, is_known};
 pub use model::{Evidence, Model, Terms};
-pub use prices::{Prices, Rates, Tariff, Tokens};
-pub use table::{Binding, binding_of, known_models};
+pub use prices::{Prices, Rates, Tariff, Tier, Tokens};
+pub use warming::{Pause, Wait, Warming};

@@ -1,7 +1,9 @@
-//! A model's terms: the table, overruled by pi's entry for the model, overruled by what the session shows.
+//! A model's terms: its family's, overruled by pi's entry for the model, overruled by what the session shows.
 
+use super::catalogue::listing_of;
+use super::families::{Binding, binding_of, cache_of};
 use super::prices::{Prices, Tariff, Tokens};
-use super::table::{self, Binding};
+use super::warming::{CachedPrompt, Pause, Wait, Warming};
 
 /// pi's default `compaction.reserveTokens`.
 const RESERVED_TOKENS: usize = 16_384;
@@ -10,14 +12,20 @@ const RESERVED_TOKENS: usize = 16_384;
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub id: String,
+    /// pi's name for who serves it. Empty if that is not known.
+    pub provider: String,
     pub tariff: Tariff,
+    /// Whether `PI_CACHE_RETENTION` is `long` for its provider.
     pub has_long_retention: bool,
+    /// From its `promptCache`, which few entries have.
     pub cache_lifetime_ms: Option<u64>,
+    pub warming: Warming,
     pub window: Option<usize>,
     /// `compaction.reserveTokens` as it applies to this model.
     pub reserved_tokens: Option<usize>,
     /// Whether pi sends a change of the system prompt where it happened, and not folded into the start.
     pub takes_prompt_changes: bool,
+    /// The same for a change of the tools.
     pub takes_tool_changes: bool,
 }
 
@@ -25,73 +33,100 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
     pub is_caching: Option<bool>,
-    pub keeps_prefix: Option<bool>,
     /// The longest pause after which the conversation was still cached.
     pub survived_ms: u64,
     pub binding: Binding,
 }
 
-#[derive(Clone, Debug)]
+/// What a request to a model costs. A cost is in tokens at the base price of input, so it needs no list price.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
+    /// Below any tier.
     pub prices: Prices,
+    /// Whether the part of a prompt before an edit stays cached.
     pub keeps_prefix: bool,
+    /// Without warming.
     pub cache_lifetime_ms: u64,
     pub binding: Binding,
     /// The tokens at which pi compacts.
     pub token_limit: Option<usize>,
     tariff: Tariff,
+    warming: Warming,
+    stated_lifetime_ms: Option<u64>,
 }
 
 impl Model {
-    /// A model as the table lists it, if it does.
+    /// A model as the catalogue lists it, if it does.
     pub fn listed(id: &str) -> Option<Self> {
-        let (tariff, window) = table::listing_of(id)?;
-        Some(Self { id: id.to_owned(), tariff, window: Some(window), ..Self::default() })
+        let listing = listing_of(id)?;
+        // pi's entries for gateways state no lifetime, so it warms nothing there.
+        let lifetime_seconds = listing.cache_lifetime_seconds.filter(|_| id.starts_with(&listing.id));
+        Some(Self {
+            id: id.to_owned(),
+            provider: listing.provider.clone(),
+            tariff: listing.cost.clone(),
+            cache_lifetime_ms: lifetime_seconds.map(|seconds| seconds * 1_000),
+            window: Some(listing.context_window),
+            ..Self::default()
+        })
+    }
+
+    /// A model of which only the id is at hand.
+    pub fn named(id: &str) -> Self {
+        Self::listed(id).unwrap_or_else(|| Self { id: id.to_owned(), ..Self::default() })
     }
 
     pub fn terms(&self, evidence: Evidence) -> Terms {
-        let (cache, binding) = table::family_of(&self.id);
+        let cache = cache_of(&self.id);
         // A subscription lists no prices, and its quota drains in the proportions of the list prices.
-        let listed = || table::listing_of(&self.id).map(|(tariff, _)| tariff.base).unwrap_or_default();
-        let mut prices =
-            Prices::of(if self.tariff.is_known() { self.tariff.base } else { listed() }, evidence.is_caching);
+        let listed = || listing_of(&self.id).map(|listing| listing.cost.base).unwrap_or_default();
+        let rates = if self.tariff.is_known() { self.tariff.base } else { listed() };
+        let mut prices = Prices::of(rates, evidence.is_caching);
         if let Some(write) = cache.long_write.filter(|_| self.has_long_retention && prices.cached < prices.fresh) {
             prices.fresh = write;
         }
-        let lifetime = if self.has_long_retention { cache.long_lifetime_ms } else { cache.lifetime_ms };
+        let lifetime_ms = if self.has_long_retention { cache.long_lifetime_ms } else { cache.lifetime_ms };
         let reserved = self.reserved_tokens.unwrap_or(RESERVED_TOKENS);
         Terms {
             prices,
-            keeps_prefix: evidence.keeps_prefix.unwrap_or(cache.keeps_prefix),
-            cache_lifetime_ms: self.cache_lifetime_ms.unwrap_or(lifetime).max(evidence.survived_ms),
-            binding: binding.max(evidence.binding),
+            keeps_prefix: cache.keeps_prefix,
+            cache_lifetime_ms: self.cache_lifetime_ms.unwrap_or(lifetime_ms).max(evidence.survived_ms),
+            binding: binding_of(&self.id).max(evidence.binding),
             token_limit: self.window.map(|window| window.saturating_sub(reserved)),
             tariff: self.tariff.clone(),
+            warming: self.warming,
+            stated_lifetime_ms: self.cache_lifetime_ms,
         }
     }
 }
 
 impl Terms {
-    /// Whether results can be retired a few at a time.
-    pub fn suits_batches(&self) -> bool {
-        self.keeps_prefix && self.binding == Binding::Free
-    }
-
     /// The prices of a request of this size, still relative to the base price of input.
     pub fn prices_at(&self, prompt_tokens: f64) -> Prices {
-        let ((input, output), base) = (self.tariff.surcharge(prompt_tokens), self.prices);
-        Prices { cached: base.cached * input, fresh: base.fresh * input, output: base.output * output }
+        self.tariff.raise(self.prices, prompt_tokens)
     }
 
-    /// A request's input and output, in tokens at the base price of input.
-    pub fn cost(&self, tokens: Tokens) -> (f64, f64) {
+    /// A request's input and output together.
+    pub fn cost(&self, tokens: Tokens) -> f64 {
         let prices = self.prices_at(tokens.prompt());
-        (tokens.cached * prices.cached + tokens.fresh * prices.fresh, tokens.output * prices.output)
+        tokens.cached * prices.cached + tokens.fresh * prices.fresh + tokens.output * prices.output
     }
 
     /// `None` for a model with no prices.
     pub fn dollars(&self, cost: f64) -> Option<f64> {
         self.tariff.is_known().then(|| cost * self.tariff.base.input / 1e6)
+    }
+
+    /// What a pause does to the cache of the request before it, which had `prompt_tokens`, while pi keeps running.
+    pub fn after_pause(&self, pause_ms: u64, prompt_tokens: f64, wait: Wait) -> Pause {
+        let prices = self.prices_at(prompt_tokens);
+        let prompt = CachedPrompt {
+            lifetime_ms: self.cache_lifetime_ms,
+            stated_lifetime_ms: self.stated_lifetime_ms,
+            read_dollars: self.dollars(prompt_tokens * prices.cached).unwrap_or(0.0),
+            write_dollars: self.dollars(prompt_tokens * prices.fresh).unwrap_or(0.0),
+        };
+        self.warming.over(pause_ms, wait, &prompt)
     }
 }
 
@@ -101,24 +136,38 @@ mod tests {
 
     #[test]
     fn tiers_and_long_retention_are_charged() {
-        let haiku = Model::listed("claude-haiku-5-5").unwrap();
+        let haiku = Model::named("claude-haiku-5-5");
         let dollars = |model: &Model, fresh: f64| {
             let terms = model.terms(Evidence::default());
-            (terms.dollars(terms.cost(Tokens { fresh, ..Tokens::default() }).0).unwrap() * 1e4).round() / 1e4
+            (terms.dollars(terms.cost(Tokens { fresh, ..Tokens::default() })).unwrap() * 1e4).round() / 1e4
         };
         assert_eq!([dollars(&haiku, 80_000.0), dollars(&haiku, 160_000.0)], [0.01, 0.1]);
-        let long = Model { has_long_retention: true, ..haiku };
-        assert_eq!(dollars(&long, 80_000.0), 0.016);
-        assert_eq!(long.terms(Evidence::default()).cache_lifetime_ms, 3_600_000);
+        assert_eq!(dollars(&Model { has_long_retention: true, ..haiku }, 80_000.0), 0.016);
     }
 
     #[test]
-    fn evidence_overrules_the_table() {
-        let model = Model { id: "house-model".into(), ..Model::default() };
-        assert!(model.terms(Evidence::default()).suits_batches());
-        assert!(!model.terms(Evidence { binding: Binding::Dropped, ..Evidence::default() }).suits_batches());
-        let seen = Evidence { keeps_prefix: Some(true), survived_ms: 900_000, ..Evidence::default() };
-        let terms = Model { id: "claude-opus-4-5".into(), ..model }.terms(seen);
-        assert!(terms.suits_batches() && terms.cache_lifetime_ms == 900_000 && terms.dollars(1.0).is_none());
+    fn evidence_overrules_the_family() {
+        let model = Model { id: "claude-opus-4-5".into(), ..Model::default() };
+        let terms = model.terms(Evidence { is_caching: Some(false), survived_ms: 900_000, binding: Binding::Dropped });
+        assert_eq!((terms.cache_lifetime_ms, terms.binding, terms.prices.cached), (900_000, Binding::Dropped, 1.0));
+        assert_eq!(terms.dollars(1.0), None);
+    }
+
+    #[test]
+    fn pi_warms_a_large_prompt_for_half_an_hour_where_its_entry_has_a_lifetime() {
+        let after = |model: &Model, minutes: u64, tokens: f64, wait: Wait| {
+            let pause = model.terms(Evidence::default()).after_pause(minutes * 60_000, tokens, wait);
+            (pause.refreshes, pause.is_cold)
+        };
+        let direct = Model::named("claude-opus-5-5");
+        assert_eq!(after(&direct, 4, 200_000.0, Wait::ForUser), (0, false));
+        assert_eq!(after(&direct, 20, 97_000.0, Wait::ForUser), (4, false));
+        assert_eq!(after(&direct, 20, 95_000.0, Wait::ForUser), (0, true));
+        assert_eq!(after(&direct, 33, 200_000.0, Wait::ForUser), (6, true));
+        assert_eq!(after(&direct, 50, 20_000.0, Wait::ForTools), (11, false));
+        assert_eq!(after(&Model::named("anthropic/claude-opus-5.5"), 20, 200_000.0, Wait::ForUser), (0, true));
+        let streaming = Model { warming: Warming::Streaming, ..direct };
+        assert_eq!(after(&streaming, 20, 200_000.0, Wait::ForUser), (0, true));
+        assert_eq!(after(&streaming, 20, 200_000.0, Wait::ForTools), (4, false));
     }
 }

@@ -1,7 +1,10 @@
 //! List prices, and the same relative to an input token.
 
+use serde::Deserialize;
+
 /// Dollars for a million tokens. Zero is unknown.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
 pub struct Rates {
     pub input: f64,
     pub output: f64,
@@ -9,11 +12,22 @@ pub struct Rates {
     pub cache_write: f64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The rates of a whole request whose prompt is large.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub struct Tier {
+    pub input_tokens_above: f64,
+    #[serde(flatten)]
+    pub rates: Rates,
+}
+
+/// All that a model charges: the `cost` of its entry in pi.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Tariff {
+    #[serde(flatten)]
     pub base: Rates,
-    /// The rates of a whole request whose prompt has more tokens than the number.
-    pub tiers: Vec<(usize, Rates)>,
+    #[serde(default)]
+    pub tiers: Vec<Tier>,
 }
 
 /// Relative to the price of an input token.
@@ -35,17 +49,21 @@ pub struct Tokens {
 }
 
 impl Tariff {
+    /// False for a subscription or a local model, which pi lists at zero.
     pub fn is_known(&self) -> bool {
         self.base.input > 0.0
     }
 
-    /// What input and output cost at this size of prompt, as multiples of the base rates.
-    pub(super) fn surcharge(&self, prompt_tokens: f64) -> (f64, f64) {
-        let passed = self.tiers.iter().filter(|(above, _)| prompt_tokens > *above as f64);
-        let ratio = |tier: f64, base: f64| if tier > 0.0 && base > 0.0 { tier / base } else { 1.0 };
-        passed
-            .max_by_key(|(above, _)| *above)
-            .map_or((1.0, 1.0), |(_, tier)| (ratio(tier.input, self.base.input), ratio(tier.output, self.base.output)))
+    /// `prices`, raised as the tier for this size of prompt raises the base rates.
+    pub(super) fn raise(&self, prices: Prices, prompt_tokens: f64) -> Prices {
+        let passed = self.tiers.iter().filter(|tier| prompt_tokens > tier.input_tokens_above);
+        let Some(tier) = passed.max_by(|a, b| a.input_tokens_above.total_cmp(&b.input_tokens_above)) else {
+            return prices;
+        };
+        let ratio = |raised: f64, base: f64| if raised > 0.0 && base > 0.0 { raised / base } else { 1.0 };
+        let input = ratio(tier.rates.input, self.base.input);
+        let output = ratio(tier.rates.output, self.base.output);
+        Prices { cached: prices.cached * input, fresh: prices.fresh * input, output: prices.output * output }
     }
 }
 
@@ -60,20 +78,17 @@ impl Prices {
         }
         let fresh = (rates.cache_write / rates.input).max(1.0);
         let output = if rates.output > 0.0 { rates.output / rates.input } else { Self::TYPICAL.output };
-        match (rates.cache_read > 0.0, is_caching) {
-            (_, Some(false)) | (false, None) => Self { cached: 1.0, fresh: 1.0, output },
-            (false, Some(true)) => Self { cached: Self::TYPICAL.cached, fresh, output },
-            (true, _) => Self { cached: (rates.cache_read / rates.input).min(fresh), fresh, output },
+        let has_read_price = rates.cache_read > 0.0;
+        if !is_caching.unwrap_or(has_read_price) {
+            return Self { cached: 1.0, fresh: 1.0, output };
         }
-    }
-
-    /// What the next request costs more if `saved` goes and `rewritten` loses its place in the cache.
-    pub fn outlay(self, saved: usize, rewritten: usize) -> f64 {
-        rewritten as f64 * (self.fresh - self.cached) - saved as f64 * self.cached
+        let cached = if has_read_price { (rates.cache_read / rates.input).min(fresh) } else { Self::TYPICAL.cached };
+        Self { cached, fresh, output }
     }
 }
 
 impl Tokens {
+    /// All the input, cached or not.
     pub fn prompt(self) -> f64 {
         self.cached + self.fresh
     }

@@ -1,8 +1,10 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { analyzeSession } from "../lib/index.cjs";
+import { claude, ENDPOINTS } from "../scripts/scripted-pi/claude.ts";
 import { newestSession } from "../scripts/scripted-pi/run.ts";
 import { footerOf, slash } from "./support/commands.ts";
 import { bash, entriesOf, handleIn, sandbox } from "./support/pi.ts";
-import { done, idle, lines, meter, PRICED, read, UNCOMPACTED } from "./support/pruning.ts";
+import { lines, read } from "./support/pruning.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
 const NOISY = "yes 'the same line again' | head -1000";
@@ -14,65 +16,54 @@ function rowOf(report, tool) {
   return { results, before, after, fetched, saved };
 }
 
-describe("statistics", () => {
-  test("count from what pi would have sent, less fetch-backs, and hold no secret", async () => {
-    const steps = [
-      bash("yes 'the same line again' | head -1000000; true ./deploy --token=hunter2hunter2"),
-      ([text]) => ({ tool: "history_get", args: { entryId: handleIn(text), maxChars: 10_000 } }),
-    ];
-    const pi = await sandbox().rpc({ steps });
-    await pi.prompt("go");
-    const report = await slash(pi, "/stow stats");
-    const [sent, fetched] = pi.model.results.map((text) => text.length);
-    const row = rowOf(report, "bash");
-    expect(row).toMatchObject({ results: 1, after: sent, fetched, saved: row.before - sent - fetched });
-    expect(fetched).toBeGreaterThan(9_000);
-    expect(row.before).toBeLessThan(52_000);
-    expect(report).toMatch(/an estimate.*^Stage +Removed\nrepeats +[\d,]+$/ms);
-    expect(report).not.toContain("hunter2");
-    expect(footerOf(pi)).toBe(`stow: ~${(Math.round(row.saved / 4) / 1000).toFixed(1)}k tokens saved`);
-  });
+/** Reads that fill a window of 60,000 tokens, so that there is a checkpoint. */
+function fillingWindow(box) {
+  const reads = [..."abcdefg"].map((name) => read(box.write(`${name}.txt`, lines(name)), name));
+  return { server: claude("direct"), modelFields: { contextWindow: 60_000 }, steps: [...reads, { text: "Finished." }] };
+}
 
-  test("survive a resume, and so does clearing them", async () => {
-    const box = sandbox();
-    const { sessionFile: session } = await box.run({ steps: [bash(NOISY)] });
-    const second = await box.rpc({ session, steps: [bash(NOISY)] });
-    expect(rowOf(await slash(second, "/stow stats"), "bash")).toMatchObject({ results: 1, before: PLAIN_SIZE });
-    expect(footerOf(second)).toMatch(/~5\.0k tokens saved/);
-    await slash(second, "/stow clear-stats");
-    expect(footerOf(second)).toBeUndefined();
-    await second.prompt("again");
-    await second.close();
-    const third = await box.rpc({ session });
-    expect(rowOf(await slash(third, "/stow stats"), "bash")).toMatchObject({ results: 1, before: PLAIN_SIZE });
-    await slash(third, "/stow set outputCompaction.trackSavings false");
-    expect(await slash(third, "/stow stats")).toMatch(/^Statistics are off/);
-    expect(footerOf(third)).toBeUndefined();
-  });
-
-  test.skipIf(!hasTmux)("show in the terminal's footer, also after /reload", async () => {
-    const terminal = await startTerminal(sandbox(), { steps: [bash(NOISY), { text: "Finished." }] });
-    await terminal.submit("hello");
-    await terminal.shows(/Finished\..*stow: ~5\.0k tokens saved/s);
-    await terminal.submit("/reload");
-    await terminal.shows(/Reloaded.*stow: ~5\.0k tokens saved/s);
-    await terminal.submit("/rtk stats");
-    await terminal.shows(/bash +1 +20,000/);
-  });
-});
-
-test("opening the stored file counts as fetching back, and a loss is shown as one", async () => {
-  const steps = [bash(NOISY), ([text]) => ({ tool: "read", args: { path: text.match(/Original: (.+)\]/)[1] } })];
-  const pi = await sandbox({ history: { enabled: false } }).rpc({ steps });
-  await pi.prompt("go");
-  expect(rowOf(await slash(pi, "/stow stats"), "bash").saved).toBe(-pi.model.results[0].length);
-  expect(footerOf(pi)).toMatch(/tokens extra$/);
-});
-
-test("a fork counts only its own branch", async () => {
+test("the footer, the statistics and the report give one figure, and a checkpoint's miss has its cost", async () => {
   const box = sandbox();
-  const pi = await box.rpc({ steps: [bash(NOISY), { text: "done" }, bash(NOISY)] });
+  const launch = fillingWindow(box);
+  const pi = await box.rpc({ ...launch, steps: [{ text: "Hello." }, ...launch.steps] });
+  await pi.prompt("hello");
+  expect(footerOf(pi)).toMatch(/^stow: \$0\.0\d\d, \d+% more than plain pi \(~\$0\.0\d\d\)$/);
+  expect(await slash(pi, "/stow stats")).toMatch(/a loss of \$0\.00\d\..*tool definitions +\$0\.00/s);
+
+  await pi.prompt("go");
+  const models = [{ ...ENDPOINTS.direct, ...launch.modelFields, provider: "mock" }];
+  const { total } = await analyzeSession({ paths: [newestSession(box)], models });
+  const billed = Object.values(launch.server.dollars).reduce((sum, dollars) => sum + dollars);
+  expect(total.stowedDollars).toBeCloseTo(billed, 6);
+  const [spent, plain] = footerOf(pi).match(/(?<=\$)[\d.]+/g);
+  expect(Number(spent)).toBeCloseTo(total.stowedDollars, 2);
+  expect(Number(plain)).toBeCloseTo(total.plainDollars, 2);
+  const report = await slash(pi, "/stow stats");
+  expect(report).toContain(`This branch cost $${spent} in 9 requests, with ${total.recorded.checkpoints} checkpoint`);
+  expect(report).toContain(`Plain pi would have cost about $${plain}`);
+  expect(report.match(/^checkpoint +\d+ +[\d,]+ +\$0\.\d+$/gm)).toHaveLength(total.recorded.checkpoints);
+});
+
+test("cuts count from what pi would have sent, less fetch-backs, follow a fork and hold no secret", async () => {
+  const box = sandbox();
+  const steps = [
+    bash("yes 'the same line again' | head -1000000; true ./deploy --token=hunter2hunter2"),
+    ([text]) => ({ tool: "history_get", args: { entryId: handleIn(text), maxChars: 10_000 } }),
+    { text: "done" },
+    bash(NOISY),
+  ];
+  const pi = await box.rpc({ steps });
   await pi.prompt("one");
+  const report = await slash(pi, "/stow stats");
+  const [sent, fetched] = pi.model.results.map((text) => text.length);
+  const row = rowOf(report, "bash");
+  expect(row).toMatchObject({ results: 1, after: sent, fetched, saved: row.before - sent - fetched });
+  expect(fetched).toBeGreaterThan(9_000);
+  expect(row.before).toBeLessThan(52_000);
+  expect(report).toMatch(/^1 request to get something back .*^Stage +Removed\nrepeats +[\d,]+$/ms);
+  expect(report).not.toContain("hunter2");
+  expect(footerOf(pi)).toMatch(/^stow: [\d.]+k? tokens, /);
+
   await pi.prompt("two");
   expect(rowOf(await slash(pi, "/stow stats"), "bash").results).toBe(2);
   const entryId = entriesOf(newestSession(box)).findLast((entry) => entry.message?.role === "user").id;
@@ -80,20 +71,44 @@ test("a fork counts only its own branch", async () => {
   expect(rowOf(await slash(pi, "/stow stats"), "bash").results).toBe(1);
 });
 
-test("the footer shows pruning's net saving, counted from the last clearing", async () => {
-  const box = sandbox(UNCOMPACTED);
-  box.write("tiny.txt", "ok");
-  box.write("a.txt", lines("a"));
-  const steps = [read("a.txt"), ...idle(25), done, ...idle(5), done];
-  const pi = await box.rpc({ steps, modelFields: PRICED, usageOf: meter().usageOf });
-  async function netAfterPrompt() {
-    await pi.prompt("go");
-    const net = Number((await slash(pi, "/stow stats")).match(/Net saving: ([\d,]+)/)[1].replace(",", ""));
-    expect(footerOf(pi)).toBe(`stow: pruning ~${(net / 1000).toFixed(1)}k tokens saved`);
-    return net;
+test("the figures survive a resume, and so does clearing them", async () => {
+  const box = sandbox({ history: { enabled: false } });
+  const first = await box.rpc({ steps: [bash(NOISY), { text: "done" }, bash(NOISY), openOriginal] });
+  await first.prompt("go");
+  await slash(first, "/stow clear-stats");
+  expect(footerOf(first)).toBeUndefined();
+  await first.prompt("again");
+  const footer = footerOf(first);
+  await first.close();
+
+  const second = await box.rpc({ session: newestSession(box) });
+  const row = rowOf(await slash(second, "/stow stats"), "bash");
+  expect(row).toMatchObject({ results: 1, before: PLAIN_SIZE, saved: -first.model.results[1].length });
+  expect(footerOf(second)).toBe(footer);
+  await slash(second, "/stow set outputCompaction.trackSavings false");
+  expect(await slash(second, "/stow stats")).toMatch(/^Statistics are off/);
+  expect(footerOf(second)).toBeUndefined();
+
+  /** Without `history_get`, this is how the model fetches back. */
+  function openOriginal(results) {
+    return { tool: "read", args: { path: results.at(-1).match(/Original: (.+)\]/)[1] } };
   }
-  const first = await netAfterPrompt();
-  await slash(pi, "/stow clear-stats");
-  expect(footerOf(pi)).toBeUndefined();
-  expect(await netAfterPrompt()).toBeLessThan(first);
+});
+
+test.skipIf(!hasTmux)("the footer and the statistics fit 80 and 120 columns, also after /reload", async () => {
+  const box = sandbox();
+  const terminal = await startTerminal(box, fillingWindow(box));
+  const footer = /stow: \$[\d.]+, .* plain pi \(~\$[\d.]+\)/;
+  await terminal.submit("go");
+  await terminal.shows(/Finished\./);
+  await terminal.submit("/reload");
+  await terminal.shows(/Reloaded/);
+  await terminal.submit("/rtk stats");
+  for (const columns of [80, 120]) {
+    terminal.resize(columns, 40);
+    await terminal.shows(/This branch cost .* checkpoints?\. *\n.*\n.*\n *\n +Included +Cost/);
+    await terminal.shows(/Cache miss +Request +Tokens sent again +Cost *\n +checkpoint +\d+ +[\d,]+ +\$[\d.]+/);
+    await terminal.shows(footer);
+    if (process.env.SHOW) console.log(terminal.screen());
+  }
 });

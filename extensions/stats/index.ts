@@ -9,6 +9,7 @@ export interface Stats {
   refreshFooter(ctx: ExtensionContext): Promise<void>;
 }
 
+/** Keeps the footer's figure current. */
 export function registerStats(runtime: Runtime): Stats {
   const load = lazy(async () => new (await import("./statistics.ts")).Statistics(runtime));
 
@@ -25,6 +26,9 @@ export function registerStats(runtime: Runtime): Stats {
   pi.on("session_start", (_event, ctx) => {
     if (ctx.hasUI && ctx.sessionManager.getEntries().some(({ type }) => type === "message")) void refreshFooter(ctx);
   });
+  // Not `turn_end`: any handler for it stops pi's warming of an idle cache.
+  pi.on("turn_start", (_event, ctx) => refreshFooter(ctx));
+  pi.on("session_compact", (_event, ctx) => refreshFooter(ctx));
   pi.on("agent_end", (_event, ctx) => refreshFooter(ctx));
   pi.on("session_tree", (_event, ctx) => refreshFooter(ctx));
   return { load, refreshFooter };

@@ -1,17 +1,20 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
+use pi_stow::report::{self, Analysis, Models, Options, Share};
+use pi_stow::session::{Found, Session};
+use pi_stow::text::tokens::rounded;
+use pi_stow::transcript::{Amount, Cause, Protect, Sizes, Statement};
+use pi_stow::{Cancel, Error, checkpoint, compact};
 
 use crate::guard::{Cancellation, Job, count, job};
+use crate::model::ModelEntry;
 use crate::sessions::SkippedFile;
-use pi_stow::report::{self, Analysis, Options, Share};
-use pi_stow::session::{Found, Session};
-use pi_stow::text::tokens::rounded as tokens;
-use pi_stow::transcript::Protect;
-use pi_stow::{Error, checkpoint, compact};
+use crate::stats::MissCause;
 
 #[napi(object)]
 pub struct AnalyzeOptions {
@@ -19,20 +22,23 @@ pub struct AnalyzeOptions {
     pub paths: Vec<String>,
     /// Of the sessions in folders, only those of this working directory.
     pub cwd: Option<String>,
+    /// An ISO 8601 time in UTC. Earlier turns are not counted.
+    pub since: Option<String>,
     /// The keys of `outputCompaction`.
     #[napi(ts_type = "object")]
     pub output_compaction: Option<serde_json::Value>,
     /// Filters to apply beside the built-in ones: each a file, a folder of `.toml` files, or a filter's text.
     pub filters: Option<Vec<String>>,
-    /// False shows what output compaction saves alone.
+    /// False for either shows what output compaction saves alone.
     pub pruning: Option<bool>,
-    /// False leaves pruning to batches.
     pub checkpoints: Option<bool>,
     pub keep_turns: Option<f64>,
-    /// Tool names and path globs whose results stay.
+    /// Tool names and path globs whose results a checkpoint quotes.
     pub protect: Option<Vec<String>>,
     /// Prices every turn for this model, in place of the recorded ones.
     pub model: Option<String>,
+    /// pi's entries for models, which win over the built-in prices.
+    pub models: Option<Vec<ModelEntry>>,
     /// Prices a cache that never expires and always keeps the unchanged prefix, whatever the provider.
     pub ideal_cache: Option<bool>,
 }
@@ -47,10 +53,37 @@ pub struct TokenShare {
     pub sent_tokens: f64,
 }
 
-/// Tokens are estimates. A cost is in tokens at the price of uncached input, by each model's own proportions.
+/// The cache misses of one cause, and what they cost beyond hits.
+#[napi(object)]
+pub struct MissShare {
+    pub cause: MissCause,
+    pub count: f64,
+    pub cost: f64,
+    pub dollars: f64,
+}
+
+/// What the sessions themselves record. Dollars are pi's own figures, or else the counted tokens at list prices.
+#[napi(object)]
+pub struct RecordedFigures {
+    /// The turns whose tokens the provider reported.
+    pub turns: f64,
+    /// Whether at least half of all turns have prices.
+    pub in_dollars: bool,
+    /// Input and output.
+    pub cost: f64,
+    pub dollars: f64,
+    pub checkpoints: f64,
+    /// The costliest first.
+    pub misses: Vec<MissShare>,
+}
+
+/// All but `recorded` are estimates. A cost is in tokens at the price of uncached input, by each model's proportions.
 #[napi(object)]
 pub struct ReportFigures {
     pub turns: f64,
+    /// Those that ran without pi-stow. For the others, its figures are the recorded ones.
+    pub replayed_turns: f64,
+    pub recorded: RecordedFigures,
     /// The largest first.
     pub by_role: Vec<TokenShare>,
     /// Each tool's calls and results.
@@ -59,33 +92,26 @@ pub struct ReportFigures {
     pub uncut_commands: Vec<TokenShare>,
     pub plain_peak_tokens: f64,
     pub stowed_peak_tokens: f64,
-    /// Of input.
+    /// All but `outputCost`.
     pub plain_cost: f64,
-    /// Includes `toolDefinitionsCost` and re-reads.
     pub stowed_cost: f64,
-    pub tool_definitions_cost: f64,
-    /// The same with and without pi-stow.
+    /// The model's output, as far as it is the same with and without pi-stow.
     pub output_cost: f64,
     /// The turns whose model has known prices, and their whole bill.
     pub priced_turns: f64,
     pub plain_dollars: f64,
     pub stowed_dollars: f64,
-    /// Turns at which a change had yet to pay for itself.
-    pub turns_behind: f64,
+    /// Whether at least half of the turns have prices.
+    pub in_dollars: bool,
     pub compacted_results: f64,
     pub compacted_tokens: f64,
-    pub batches: f64,
     pub checkpoints: f64,
-    /// Turns added to read what an edit could no longer see.
-    pub rereads: f64,
-    pub retired_results: f64,
-    pub retired_tokens: f64,
-    /// Edits whose old text was in plain pi's context.
-    pub edits: f64,
-    /// Those whose old text was in pi-stow's too.
-    pub edits_in_view: f64,
+    /// Requests that plain pi would not have made: re-reads and look-ups.
+    pub detours: f64,
+    /// Turns that a fork copied. They are counted in the session that they came from.
+    pub copied_turns: f64,
     pub malformed_lines: f64,
-    /// Entries that are not on the active branch, and so not replayed.
+    /// Entries that are not on the active branch, and so not counted.
     pub other_entries: f64,
 }
 
@@ -94,7 +120,7 @@ pub struct SessionReport {
     pub path: String,
     pub session_id: String,
     pub figures: ReportFigures,
-    /// The tokens in each request under plain pi.
+    /// The tokens in each request under plain pi, and with pi-stow.
     pub plain_context: Vec<f64>,
     pub stowed_context: Vec<f64>,
 }
@@ -145,101 +171,129 @@ pub fn analyze_session(
     progress: &ReportProgress,
     cancellation: Option<&Cancellation>,
 ) -> AsyncTask<Job<Report>> {
-    let (cancel, bytes) = (Cancellation::token(cancellation), Arc::clone(&progress.0));
-    job(move || {
-        if options.paths.is_empty() {
-            return Err(Error::invalid("paths is empty: name session files or folders."));
-        }
-        let compaction = options.output_compaction.as_ref().map(compact::Settings::from_json).transpose()?;
-        let compact::Filters { loaded, problems } = compact::Filters::load(&options.filters.unwrap_or_default());
-        let replay = Options {
-            compaction: compaction.unwrap_or_default(),
-            filters: loaded,
-            prunes: options.pruning.unwrap_or(true),
-            makes_checkpoints: options.checkpoints.unwrap_or(true),
-            keep_turns: checkpoint::keep_turns(count("keepTurns", options.keep_turns)?)?,
-            protect: Protect::new(&options.protect.unwrap_or_default())?,
-            model: options.model.as_deref().map(report::listed_model).transpose()?,
-            ideal_cache: options.ideal_cache.unwrap_or(false),
-        };
-        let paths: Vec<PathBuf> = options.paths.into_iter().map(PathBuf::from).collect();
-        let Found { sessions, mut skipped } = Session::find(&paths, options.cwd.as_deref())?;
-        bytes.total.store(sessions.iter().map(|session| session.bytes).sum(), Ordering::Relaxed);
-        let mut analysed = Vec::new();
-        for (session, outcome) in sessions.iter().zip(report::analyze(&sessions, &replay, &bytes.done, &cancel)) {
-            match outcome {
-                Ok(analysis) => analysed.push((session, analysis)),
-                Err(error @ Error::Io { .. }) if !paths.contains(&session.path) => {
-                    skipped
-                        .push(pi_stow::session::SkippedFile { path: session.path.clone(), reason: error.to_string() });
-                }
-                Err(error) => return Err(error),
+    let cancel = Cancellation::token(cancellation);
+    let bytes = Arc::clone(&progress.0);
+    job(move || analyze(options, &bytes, &cancel))
+}
+
+fn analyze(given: AnalyzeOptions, bytes: &Bytes, cancel: &Cancel) -> pi_stow::Result<Report> {
+    if given.paths.is_empty() {
+        return Err(Error::invalid("paths is empty: name session files or folders."));
+    }
+    let compaction = given.output_compaction.as_ref().map(compact::Settings::from_json).transpose()?;
+    let compact::Filters { loaded, problems } = compact::Filters::load(&given.filters.unwrap_or_default());
+    let models = Models(given.models.into_iter().flatten().map(Into::into).collect());
+    let options = Options {
+        compaction: compaction.unwrap_or_default(),
+        filters: loaded,
+        makes_checkpoints: given.pruning != Some(false) && given.checkpoints != Some(false),
+        keep_turns: checkpoint::keep_turns(count("keepTurns", given.keep_turns)?)?,
+        protect: Protect::new(&given.protect.unwrap_or_default())?,
+        model: given.model.map(|name| models.chosen(&name)).transpose()?,
+        models,
+        has_ideal_cache: given.ideal_cache == Some(true),
+        since: given.since.as_deref().map(report::time_of).transpose()?,
+    };
+    let paths: Vec<PathBuf> = given.paths.into_iter().map(PathBuf::from).collect();
+    let Found { sessions, skipped } = Session::find(&paths, given.cwd.as_deref())?;
+    bytes.total.store(sessions.iter().map(|session| session.bytes).sum(), Ordering::Relaxed);
+
+    let skipped_file = |path: &PathBuf, reason| SkippedFile { path: path.to_string_lossy().into_owned(), reason };
+    let mut skipped_files: Vec<_> = skipped.into_iter().map(|file| skipped_file(&file.path, file.reason)).collect();
+    let mut total = Analysis::default();
+    let mut reports = Vec::new();
+    for (session, outcome) in sessions.iter().zip(report::analyze(&sessions, &options, &bytes.done, cancel)) {
+        match outcome {
+            Ok(analysis) if options.since.is_some() && analysis.compared.requests == 0 => {}
+            Ok(analysis) => {
+                total.merge(&analysis);
+                reports.push(session_report(session, &analysis));
             }
+            Err(error @ Error::Io { .. }) if !paths.contains(&session.path) => {
+                skipped_files.push(skipped_file(&session.path, error.to_string()));
+            }
+            Err(error) => return Err(error),
         }
-        let skipped = skipped.into_iter();
-        Ok(Report {
-            version: 1,
-            total: figures(&analysed.iter().map(|(_, analysis)| analysis).collect::<Vec<_>>()),
-            sessions: analysed.iter().map(|(session, analysis)| session_report(session, analysis)).collect(),
-            skipped_files: skipped
-                .map(|file| SkippedFile { path: file.path.to_string_lossy().into_owned(), reason: file.reason })
-                .collect(),
-            warnings: (!problems.is_empty()).then_some(problems),
-        })
-    })
+    }
+    let warnings = (!problems.is_empty()).then_some(problems);
+    Ok(Report { version: 1, total: figures(&total), sessions: reports, skipped_files, warnings })
 }
 
 fn session_report(session: &Session, analysis: &Analysis) -> SessionReport {
+    let sizes = &analysis.compared.sizes;
     SessionReport {
         path: session.path.to_string_lossy().into_owned(),
         session_id: session.id.clone(),
-        figures: figures(&[analysis]),
-        plain_context: analysis.timeline.iter().map(|point| tokens(point.plain as f64)).collect(),
-        stowed_context: analysis.timeline.iter().map(|point| tokens(point.stowed as f64)).collect(),
+        figures: figures(analysis),
+        plain_context: sizes.iter().map(|sizes| sizes.plain.round()).collect(),
+        stowed_context: sizes.iter().map(|sizes| sizes.sent.round()).collect(),
     }
 }
 
-fn figures(analyses: &[&Analysis]) -> ReportFigures {
-    let sum = |field: fn(&Analysis) -> usize| analyses.iter().map(|analysis| field(analysis)).sum::<usize>() as f64;
-    let amount = |field: fn(&Analysis) -> f64| analyses.iter().fold(0.0, |sum, analysis| sum + field(analysis));
-    let cost = |field| amount(field).round();
-    let points = || analyses.iter().flat_map(|analysis| &analysis.timeline);
-    let shares = |field: fn(&Analysis) -> &[Share]| {
-        let merged = Share::merge(analyses.iter().flat_map(|analysis| field(analysis)));
-        merged.into_iter().map(TokenShare::from).collect()
-    };
+fn figures(analysis: &Analysis) -> ReportFigures {
+    let bill = &analysis.compared;
+    let peak = |size: fn(&Sizes) -> f64| bill.sizes.iter().map(size).fold(0.0, f64::max).round();
     ReportFigures {
-        turns: sum(|analysis| analysis.timeline.len()),
-        by_role: shares(|analysis| &analysis.roles),
-        by_tool: shares(|analysis| &analysis.tools),
-        uncut_commands: shares(|analysis| &analysis.commands),
-        plain_peak_tokens: tokens(points().map(|point| point.plain).max().unwrap_or(0) as f64),
-        stowed_peak_tokens: tokens(points().map(|point| point.stowed).max().unwrap_or(0) as f64),
-        plain_cost: cost(|analysis| analysis.plain_cost),
-        stowed_cost: cost(|analysis| analysis.stowed_cost),
-        tool_definitions_cost: cost(|analysis| analysis.definitions_cost),
-        output_cost: cost(|analysis| analysis.output_cost),
-        priced_turns: sum(|analysis| analysis.priced_turns),
-        plain_dollars: amount(|analysis| analysis.plain_dollars),
-        stowed_dollars: amount(|analysis| analysis.stowed_dollars),
-        checkpoints: sum(|analysis| analysis.checkpoints),
-        rereads: sum(|analysis| analysis.rereads),
-        turns_behind: sum(|analysis| analysis.turns_behind),
-        compacted_results: sum(|analysis| analysis.compacted_results),
-        compacted_tokens: tokens(sum(|analysis| analysis.compacted_chars)),
-        batches: sum(|analysis| analysis.batches),
-        retired_results: sum(|analysis| analysis.retired_results),
-        retired_tokens: tokens(sum(|analysis| analysis.retired_chars)),
-        edits: sum(|analysis| analysis.edits),
-        edits_in_view: sum(|analysis| analysis.edits_in_view),
-        other_entries: sum(|analysis| analysis.other_entries),
-        malformed_lines: sum(|analysis| analysis.malformed_lines),
+        turns: bill.requests as f64,
+        replayed_turns: analysis.replayed_turns as f64,
+        recorded: recorded(&analysis.recorded),
+        by_role: ranked(&analysis.shares.roles),
+        by_tool: ranked(&analysis.shares.tools),
+        uncut_commands: ranked(&analysis.shares.uncut_commands),
+        plain_peak_tokens: peak(|sizes| sizes.plain),
+        stowed_peak_tokens: peak(|sizes| sizes.sent),
+        plain_cost: (bill.plain.tokens - bill.output.tokens).round(),
+        stowed_cost: (bill.spent.tokens - bill.output.tokens).round(),
+        output_cost: bill.output.tokens.round(),
+        priced_turns: bill.priced_requests as f64,
+        plain_dollars: bill.plain.dollars,
+        stowed_dollars: bill.spent.dollars,
+        in_dollars: bill.is_in_dollars(),
+        compacted_results: analysis.compacted_results as f64,
+        compacted_tokens: rounded(analysis.compacted_chars as f64),
+        checkpoints: bill.checkpoints as f64,
+        detours: bill.detours as f64,
+        copied_turns: analysis.copied_turns as f64,
+        other_entries: analysis.other_entries as f64,
+        malformed_lines: analysis.malformed_lines as f64,
     }
 }
 
-impl From<Share> for TokenShare {
-    fn from(share: Share) -> Self {
-        let (entries, sent_tokens) = (share.entries as f64, tokens(share.sent_chars as f64));
-        Self { name: share.name, entries, tokens: tokens(share.chars as f64), sent_tokens }
+fn recorded(bill: &Statement) -> RecordedFigures {
+    let mut by_cause = BTreeMap::<Cause, (usize, Amount)>::new();
+    for miss in &bill.misses {
+        let (count, cost) = by_cause.entry(miss.cause).or_default();
+        *count += 1;
+        *cost += miss.cost;
     }
+    let share = |(cause, (count, cost)): (Cause, (usize, Amount))| MissShare {
+        cause: cause.into(),
+        count: count as f64,
+        cost: cost.tokens.round(),
+        dollars: cost.dollars,
+    };
+    let in_dollars = bill.is_in_dollars();
+    let shown = |share: &MissShare| if in_dollars { share.dollars } else { share.cost };
+    let mut misses: Vec<MissShare> = by_cause.into_iter().map(share).collect();
+    misses.sort_by(|a, b| shown(b).total_cmp(&shown(a)));
+    RecordedFigures {
+        turns: bill.recorded_requests as f64,
+        in_dollars,
+        cost: bill.recorded.tokens.round(),
+        dollars: bill.recorded.dollars,
+        checkpoints: bill.checkpoints as f64,
+        misses,
+    }
+}
+
+fn ranked(shares: &BTreeMap<String, Share>) -> Vec<TokenShare> {
+    let in_tokens = |(name, share): (&String, &Share)| TokenShare {
+        name: name.clone(),
+        entries: share.entries as f64,
+        tokens: rounded(share.chars as f64),
+        sent_tokens: rounded(share.sent_chars as f64),
+    };
+    let mut ranked: Vec<TokenShare> = shares.iter().map(in_tokens).collect();
+    ranked.sort_by(|a, b| b.sent_tokens.total_cmp(&a.sent_tokens));
+    ranked
 }

@@ -1,10 +1,11 @@
 use napi_derive::napi;
-
-use pi_stow::provider::Terms;
+use pi_stow::provider::Model;
 use pi_stow::text::tokens::rounded;
-use pi_stow::transcript::Transcript;
+use pi_stow::transcript::{Amount, Cause, Statement, Transcript};
 
-/// In characters.
+use crate::model::ModelEntry;
+
+/// What output compaction did to one tool's results, in characters.
 #[napi(object)]
 pub struct ToolCuts {
     pub name: String,
@@ -31,86 +32,140 @@ pub struct CompactionStats {
     pub saved_tokens: f64,
 }
 
-/// From `savedTokens` on, tokens are weighted by price: one is an uncached input token.
-#[napi(object)]
-pub struct PruneStats {
-    pub batches: u32,
-    pub checkpoints: u32,
-    pub retired_results: u32,
-    pub fetch_backs: u32,
-    /// What the context is smaller by now.
-    pub retired_tokens: f64,
-    /// Summed over all requests.
-    pub unsent_tokens: f64,
-    pub saved_tokens: f64,
-    pub rewrite_tokens: f64,
-    pub fetch_back_tokens: f64,
-    /// `savedTokens - rewriteTokens - fetchBackTokens`.
-    pub net_tokens: f64,
-    /// Absent for a model with no prices.
-    pub net_dollars: Option<f64>,
+/// Why a request missed the cache, as far as the session shows.
+#[napi(string_enum)]
+pub enum MissCause {
+    #[napi(value = "change of model")]
+    Model,
+    #[napi(value = "pause")]
+    Pause,
+    /// One that plain pi would have had too.
+    #[napi(value = "compaction")]
+    Summary,
+    #[napi(value = "checkpoint")]
+    Checkpoint,
+    /// Made by an earlier release.
+    #[napi(value = "batch")]
+    Batch,
+    #[napi(value = "change of tools")]
+    Tools,
+    #[napi(value = "change of system prompt")]
+    SystemPrompt,
+    #[napi(value = "another extension's edit")]
+    Edit,
+    #[napi(value = "unknown")]
+    Unknown,
 }
 
-/// In tokens at the price of uncached input.
+#[napi(object)]
+pub struct CacheMiss {
+    /// The number of the request on the branch.
+    pub request: f64,
+    pub cause: MissCause,
+    /// Since the request before.
+    pub pause_ms: f64,
+    /// What was sent again.
+    pub tokens: f64,
+    /// Beyond what a hit would have cost.
+    pub cost: f64,
+}
+
+/// Costs are in dollars, or else in tokens at the price of uncached input.
 #[napi(object)]
 pub struct BillStats {
-    pub requests: u32,
-    pub input: f64,
-    pub output: f64,
-    /// Input and output under plain pi.
+    pub in_dollars: bool,
+    pub requests: f64,
+    /// Those for which the provider reported no tokens.
+    pub estimated_requests: f64,
+    /// Those that the dollars leave out.
+    pub unpriced_requests: f64,
+    pub spent: f64,
     pub plain: f64,
-    pub dollars_per_token: Option<f64>,
+    /// Parts of `spent`.
+    pub output: f64,
+    pub warming: f64,
+    pub our_tools: f64,
+    /// Requests that plain pi would not have made.
+    pub detours: f64,
+    pub detour_cost: f64,
+    pub checkpoints: f64,
+    /// The size of the last request, and of plain pi's.
+    pub last_tokens: f64,
+    pub last_plain_tokens: f64,
+    pub misses: Vec<CacheMiss>,
 }
 
-/// Since the user last cleared the statistics. Tokens are estimates.
+/// Since the user last cleared the statistics.
 #[napi(object)]
 pub struct BranchStats {
     pub compaction: CompactionStats,
-    pub pruning: PruneStats,
     pub bill: BillStats,
 }
 
 impl BranchStats {
-    pub(super) fn of(transcript: &Transcript, terms: &Terms) -> Self {
-        let (totals, prices) = (&transcript.ledger.shown, terms.prices);
-        let [saved_tokens, rewrite_tokens, fetch_back_tokens] =
-            [totals.unsent.cost(prices), totals.rewrite_cost(prices), totals.fetched_back.cost(prices)].map(rounded);
-        let net_tokens = saved_tokens - rewrite_tokens - fetch_back_tokens;
-        let (input, output) = transcript.usage.bill(terms, transcript.turn - totals.requests);
-        let plain = input + output + transcript.saved_cost(totals, prices);
-        Self {
-            compaction: compaction(transcript),
-            pruning: PruneStats {
-                batches: totals.batches as u32,
-                checkpoints: totals.checkpoints as u32,
-                retired_results: totals.retired_results as u32,
-                fetch_backs: totals.fetch_backs as u32,
-                retired_tokens: rounded(transcript.ledger.removed_chars() as f64),
-                unsent_tokens: rounded(totals.unsent.cached + totals.unsent.fresh),
-                saved_tokens,
-                rewrite_tokens,
-                fetch_back_tokens,
-                net_tokens,
-                net_dollars: terms.dollars(net_tokens),
-            },
-            bill: BillStats {
-                requests: totals.requests as u32,
-                input,
-                output,
-                plain,
-                dollars_per_token: terms.dollars(1.0),
-            },
-        }
+    /// `entries` are pi's for the models on the branch.
+    pub(crate) fn of(transcript: &Transcript, entries: Vec<ModelEntry>) -> Self {
+        let models: Vec<Model> = entries.into_iter().map(Model::from).collect();
+        let model_of =
+            |id: &str| models.iter().find(|model| model.id == id).cloned().unwrap_or_else(|| Model::named(id));
+        Self { compaction: compaction(transcript), bill: bill(&transcript.bill.statement(model_of)) }
+    }
+}
+
+fn bill(statement: &Statement) -> BillStats {
+    let in_dollars = statement.is_in_dollars();
+    let cost = |amount: Amount| if in_dollars { amount.dollars } else { amount.tokens };
+    let misses = statement.misses.iter().map(|miss| CacheMiss {
+        request: miss.turn as f64,
+        cause: miss.cause.into(),
+        pause_ms: miss.pause_ms as f64,
+        tokens: miss.tokens,
+        cost: cost(miss.cost),
+    });
+    BillStats {
+        in_dollars,
+        requests: statement.requests as f64,
+        estimated_requests: (statement.requests - statement.recorded_requests) as f64,
+        unpriced_requests: (statement.requests - statement.priced_requests) as f64,
+        spent: cost(statement.spent),
+        plain: cost(statement.plain),
+        output: cost(statement.output),
+        warming: cost(statement.warming),
+        our_tools: cost(statement.our_tools),
+        detours: statement.detours as f64,
+        detour_cost: cost(statement.detour_cost),
+        checkpoints: statement.checkpoints as f64,
+        last_tokens: statement.sizes.last().map_or(0.0, |sizes| sizes.sent),
+        last_plain_tokens: statement.sizes.last().map_or(0.0, |sizes| sizes.plain),
+        misses: misses.collect(),
     }
 }
 
 fn compaction(Transcript { cuts, .. }: &Transcript) -> CompactionStats {
-    let tools = cuts.tools.iter().map(|(name, cuts)| {
-        let [results, before, after, fetched] =
-            [cuts.results, cuts.before, cuts.after, cuts.fetched].map(|count| count as f64);
-        ToolCuts { name: name.clone(), results, before, after, fetched }
+    let tools = cuts.tools.iter().map(|(name, cuts)| ToolCuts {
+        name: name.clone(),
+        results: cuts.results as f64,
+        before: cuts.before as f64,
+        after: cuts.after as f64,
+        fetched: cuts.fetched as f64,
     });
     let mut stages: Vec<_> = cuts.stages.iter().map(|(name, &saved)| StageCuts { name: name.clone(), saved }).collect();
     stages.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     CompactionStats { tools: tools.collect(), stages, saved_chars: cuts.saved(), saved_tokens: rounded(cuts.saved()) }
+}
+
+impl From<Cause> for MissCause {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::Model => Self::Model,
+            Cause::Pause => Self::Pause,
+            Cause::Summary => Self::Summary,
+            Cause::Checkpoint => Self::Checkpoint,
+            Cause::Batch => Self::Batch,
+            Cause::Tools => Self::Tools,
+            Cause::SystemPrompt => Self::SystemPrompt,
+            Cause::Edit => Self::Edit,
+            Cause::Unknown => Self::Unknown,
+        }
+    }
 }

@@ -1,46 +1,38 @@
-//! What a replay finds.
+//! What the report finds.
 
-use super::tally::Share;
+use super::tally::Shares;
+use crate::transcript::Statement;
 
-/// The context of one request, in characters.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
-    pub plain: usize,
-    pub stowed: usize,
-}
-
-/// Costs are in tokens at the price of uncached input.
+/// The findings for one or more sessions.
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {
-    pub malformed_lines: usize,
-    /// Entries that are not on the active branch.
-    pub other_entries: usize,
-    pub roles: Vec<Share>,
-    pub tools: Vec<Share>,
-    /// The programs whose output was not compacted.
-    pub commands: Vec<Share>,
-    pub timeline: Vec<Point>,
-    /// Of input.
-    pub plain_cost: f64,
-    /// Includes `definitions_cost` and re-reads.
-    pub stowed_cost: f64,
-    pub definitions_cost: f64,
-    /// The same with and without pi-stow, but for the calls that read again.
-    pub output_cost: f64,
-    /// The whole bill of the turns whose model has known prices.
-    pub priced_turns: usize,
-    pub plain_dollars: f64,
-    pub stowed_dollars: f64,
-    /// Requests after which a change had yet to pay for itself.
-    pub turns_behind: usize,
+    /// The session as it ran.
+    pub recorded: Statement,
+    /// With pi-stow, beside plain pi.
+    pub compared: Statement,
+    /// The turns that ran without pi-stow, so that its part is a replay.
+    pub replayed_turns: usize,
+    pub shares: Shares,
     pub compacted_results: usize,
     pub compacted_chars: usize,
-    pub batches: usize,
-    pub checkpoints: usize,
-    pub retired_results: usize,
-    pub retired_chars: usize,
-    pub rereads: usize,
-    /// Edits whose old text plain pi had in view, and those of them for which pi-stow had.
-    pub edits: usize,
-    pub edits_in_view: usize,
+    /// Replies that an earlier session has too.
+    pub copied_turns: usize,
+    /// Entries that are not on the active branch.
+    pub other_entries: usize,
+    pub malformed_lines: usize,
+}
+
+impl Analysis {
+    /// Adds another session's.
+    pub fn merge(&mut self, other: &Self) {
+        self.recorded.merge(&other.recorded);
+        self.compared.merge(&other.compared);
+        self.replayed_turns += other.replayed_turns;
+        self.shares.merge(&other.shares);
+        self.compacted_results += other.compacted_results;
+        self.compacted_chars += other.compacted_chars;
+        self.copied_turns += other.copied_turns;
+        self.other_entries += other.other_entries;
+        self.malformed_lines += other.malformed_lines;
+    }
 }

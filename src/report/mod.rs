@@ -1,14 +1,16 @@
-//! Where a session's tokens went, and what pi-stow would have saved. It is the one module that
-//! composes other features: the compaction pipeline, the planner and the checkpoint writer.
+//! Where sessions' tokens went, and what pi-stow saved or would have saved. It is the one module that composes other
+//! features: output compaction, and the timing and text of checkpoints. The money is the transcript's bill.
 
 mod analysis;
+mod names;
 mod options;
+mod reading;
 mod replay;
 mod sessions;
 mod sight;
 mod tally;
 
 pub use analysis::Analysis;
-pub use options::{Options, listed_model};
+pub use options::{Models, Options, time_of};
 pub use sessions::analyze;
-pub use tally::Share;
+pub use tally::{Share, Shares};

@@ -1,218 +1,246 @@
-//! Plays a branch twice, as plain pi and with pi-stow, and prices every request. The model's calls are the
-//! recorded ones, but for a read before each edit whose old text has left the context.
+//! Makes the branch that pi-stow would have left, asking the planner before each request as the extension does.
+//! The model's calls are the recorded ones. It also writes each note that it is asked for, and takes a further request
+//! to get back what it uses and no longer sees.
 
-use super::analysis::{Analysis, Point};
 use super::options::Options;
 use super::sight::Sight;
-use super::tally::Tally;
 use crate::checkpoint::{self, Moment, OnDisk, Situation, Step};
 use crate::compact::{self, Request};
-use crate::provider::{Evidence, Model, Terms, Tokens};
-use crate::session::Entry;
-use crate::text::tokens::{CHARS_PER_TOKEN, rounded};
-use crate::transcript::{Author, Call, Context, Cut, Event, Kind, OUR_TOOLS_CHARS, Output, Reply, Speaker, Transcript};
+use crate::provider::{Evidence, Model, Terms, Wait};
+use crate::session::Usage;
+use crate::text::tokens::estimate;
+use crate::transcript::{
+    Billing, Call, Context, Cut, Event, FirstKept, Kind, Output, Reply, Scale, Sizes, Speaker, Statement, Transcript,
+};
 use crate::{Cancel, Result};
 
-/// pi's prompt and tools, for sessions from before pi recorded them.
-const ASSUMED_SYSTEM_CHARS: usize = 6_000;
+/// A note of "a few hundred words".
+const NOTE_SENTENCE: &str = "This stands for what the agent found, decided and will do. ";
+const NOTE_SENTENCES: usize = 30;
+/// A search that finds some forty lines.
+const LOOK_UP_CHARS: usize = 2_400;
+/// A further request has the id of the reply that it precedes, after this.
+const DETOUR_ID: &str = "before ";
 
 pub struct Replay<'a> {
     options: &'a Options,
     cancel: &'a Cancel,
-    plain: Context,
-    stowed: Transcript,
-    tally: Tally,
+    transcript: Transcript,
     sight: Sight,
-    open_calls: Vec<Call>,
-    /// The model of the latest request, and its terms.
-    model: Option<(Model, Terms)>,
+    /// What the next request waits for, and whether a prompt has come since the last.
+    wait: Wait,
     has_new_prompt: bool,
-    analysis: Analysis,
+    /// The times of the last request and of the latest entry.
+    sent_at: Option<u64>,
+    now: Option<u64>,
+    last_prompt: f64,
+    /// The size of each request that the session has too, unless it is muted.
+    prompts: Vec<f64>,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(cwd: &str, options: &'a Options, cancel: &'a Cancel) -> Self {
-        let (plain, tally, sight, open_calls, model, has_new_prompt, analysis) = Default::default();
-        let stowed = Transcript::new(cwd, options.protect.clone());
-        Self { options, cancel, plain, stowed, tally, sight, open_calls, model, has_new_prompt, analysis }
+        Self {
+            options,
+            cancel,
+            transcript: Transcript::new(cwd, options.protect.clone()),
+            sight: Sight::default(),
+            wait: Wait::ForUser,
+            has_new_prompt: false,
+            sent_at: None,
+            now: None,
+            last_prompt: 0.0,
+            prompts: Vec::new(),
+        }
     }
 
-    /// A malformed line keeps its position, by which format 1 refers to entries.
-    pub fn push(&mut self, entry: Option<&Entry>) -> Result<()> {
-        self.analysis.malformed_lines += usize::from(entry.is_none());
-        let mut event = entry.map(Event::of).unwrap_or_default();
-        event.time.take_if(|_| self.options.ideal_cache);
-        match &mut event.kind {
-            // The replay makes its own changes.
-            Kind::Edit { is_ours: true, .. } | Kind::Batch { .. } => event.kind = Kind::Other,
-            Kind::Compaction { author: Author::Us(record), .. } if !record.stands_in => event.kind = Kind::Other,
-            Kind::Compaction { first_kept, author, .. } => {
-                self.plain.name_by_id(first_kept);
-                *author = Author::Pi;
+    /// The replay's bill beside `plain`, that of the session itself.
+    pub fn beside(&self, plain: Statement, terms_of: impl Fn(&str) -> Terms) -> Statement {
+        let replayed = self.transcript.bill.statement_with(terms_of);
+        let sizes = plain.sizes.iter().zip(&self.prompts).map(|(plain, &sent)| Sizes { sent, ..*plain });
+        Statement {
+            sizes: sizes.collect(),
+            spent: replayed.spent,
+            warming: replayed.warming,
+            our_tools: replayed.our_tools,
+            // A bill has to guess which requests these are. Here they are known.
+            detours: replayed.requests.saturating_sub(plain.requests),
+            notes: replayed.notes,
+            checkpoints: replayed.checkpoints,
+            ..plain
+        }
+    }
+
+    /// Leaves what follows out of the bill's statement, or stops doing so.
+    pub fn mute(&mut self, is_muted: bool) {
+        self.transcript.bill.is_muted = is_muted;
+    }
+
+    /// `plain` is the session's own context, which does not have `event` yet.
+    pub fn push_other(&mut self, event: Event, plain: &Context) {
+        match &event.kind {
+            Kind::Message { speaker, text, .. } => {
+                self.has_new_prompt |= *speaker == Speaker::User;
+                self.sight.add(plain.next_position(), text.clone(), None, None);
             }
-            Kind::Reply(reply) => self.request(reply, event.time),
-            Kind::Message { speaker: Speaker::User, .. } => self.has_new_prompt = true,
+            Kind::Compaction { first_kept, .. } => {
+                let kept = if let FirstKept::Id(id) = first_kept { plain.position_of(id) } else { None };
+                self.sight.apply_compaction(kept.unwrap_or(plain.next_position()));
+            }
             _ => {}
         }
-        let position = self.plain.next_position();
-        if let Some(entry) = entry.filter(|entry| entry.role().is_some() && !matches!(event.kind, Kind::Other)) {
-            self.sight.add(position, entry.text(|_| true).into_owned());
-        }
-        if let Kind::Output(output) = &mut event.kind {
-            let mut plain = output.clone();
-            let call = self.open_calls.iter().find(|call| call.id == output.call_id).cloned().unwrap_or_default();
-            match &output.cut {
-                // Only the size of what pi-stow cut at the time is at hand.
-                Some(cut) => plain.text = " ".repeat(cut.before),
-                None => self.compact(output, &call, position)?,
-            }
-            let saved = plain.chars().saturating_sub(output.chars());
-            self.analysis.compacted_results += usize::from(saved > 0);
-            self.analysis.compacted_chars += saved;
-            if saved == 0 {
-                self.tally.add_uncut(position, &call.runs(&self.stowed.cwd), plain.chars());
-            }
-            self.push_plain(&Event { id: event.id.clone(), time: event.time, kind: Kind::Output(plain) });
-        } else {
-            self.push_plain(&event);
-        }
-        self.stowed.push(event);
-        Ok(())
+        self.push(event);
     }
 
-    fn push_plain(&mut self, event: &Event) {
-        let position = self.plain.next_position();
-        self.plain.push(event);
-        self.tally.push(event, position, self.plain.start());
-        if matches!(event.kind, Kind::Compaction { .. }) {
-            self.sight.forget_before(self.plain.start());
+    /// Returns how many characters output compaction takes out of the result.
+    pub fn push_output(&mut self, mut event: Event, call: Option<&Call>, position: usize) -> Result<usize> {
+        let Kind::Output(output) = &mut event.kind else { return Ok(0) };
+        let plain = output.text.clone();
+        if matches!(output.tool.as_str(), "bash" | "powershell" | "grep") {
+            self.compact(output, call.and_then(|call| call.command.as_deref()))?;
         }
+        let viewed = call.filter(|call| call.tool == "read").and_then(|call| call.path.as_deref());
+        self.sight.add(position, plain, output.cut.as_ref().map(|_| output.text.clone()), viewed);
+        let cut_chars = output.cut.as_ref().map_or(0, |cut| cut.before - cut.after);
+        self.push(event);
+        Ok(cut_chars)
     }
 
-    fn compact(&mut self, output: &mut Output, call: &Call, position: usize) -> Result<()> {
-        if !matches!(output.tool.as_str(), "bash" | "powershell" | "grep") {
-            return Ok(());
-        }
-        let (command, tool) = (call.command.as_deref(), Some(output.tool.as_str()));
+    fn compact(&self, output: &mut Output, command: Option<&str>) -> Result<()> {
+        let tool = Some(output.tool.as_str());
         let request =
             Request { text: &output.text, command, tool, filters: &self.options.filters, ..Request::default() };
         let compacted = compact::compact(&request, &self.options.compaction, None, self.cancel)?;
         if compacted.after < compacted.before {
-            self.sight.replace(position, &compacted.text);
             output.cut = Some(Cut { before: compacted.before, after: compacted.after, ..Cut::default() });
             output.text = compacted.text;
         }
         Ok(())
     }
 
-    fn model_for(&mut self, recorded: &str) -> (Model, Terms) {
-        let model = match (&self.options.model, self.model.take()) {
-            (_, Some(same)) if same.0.id == recorded => return same,
-            (Some(chosen), _) => chosen.clone(),
-            _ if self.options.ideal_cache => Model::default(),
-            _ => Model::listed(recorded).unwrap_or_else(|| Model { id: recorded.to_owned(), ..Model::default() }),
-        };
-        let keeps_prefix = self.options.ideal_cache.then_some(true);
-        let terms = model.terms(Evidence { keeps_prefix, ..Evidence::default() });
-        (model, terms)
+    /// `arguments` is the text of the reply's calls. `scale` turns characters into `model`'s tokens.
+    pub fn push_reply(&mut self, event: Event, arguments: &str, model: &Model, scale: Scale, plain: &Context) {
+        let Kind::Reply(reply) = event.kind else { return };
+        if self.transcript.turn == 0 && !self.transcript.bill.has_our_tools() {
+            let (billing, chars) = Billing::of_our_tools();
+            self.push(Event { billing, ..Kind::System { chars, changes_tools: true }.into() });
+        }
+        self.transcript.bill.scale = Some(scale);
+        let mut is_cold = self.pause(model);
+        let mut is_note_asked = self.plan(model, plain);
+
+        let results = self.detour(&reply, arguments);
+        if !results.is_empty() {
+            let (calls, outputs): (Vec<Call>, Vec<Output>) = results.into_iter().unzip();
+            let detour = Reply { calls, model: reply.model.clone(), ..Reply::default() };
+            let id = format!("{DETOUR_ID}{}", event.id);
+            self.request(id, self.now, detour, Asked { is_note_asked, is_cold, scale });
+            outputs.into_iter().for_each(|output| self.push(Kind::Output(output).into()));
+            is_cold = false;
+            is_note_asked = self.plan(model, plain);
+        }
+
+        let written = reply.calls.iter().find(|call| call.tool == "write").and_then(|call| call.path.as_deref());
+        self.sight.add(plain.next_position(), format!("{}\n{arguments}", reply.text), None, written);
+        self.request(event.id, event.time, reply, Asked { is_note_asked, is_cold, scale });
+        if !self.transcript.bill.is_muted {
+            self.prompts.push(self.last_prompt);
+        }
     }
 
-    /// Prices the request that `reply` answers.
-    fn request(&mut self, reply: &mut Reply, now: Option<u64>) {
-        let (model, terms) = self.model_for(&reply.model);
-        // The recorded usage is of another context.
-        let output = reply.output_tokens();
-        (reply.usage, reply.lost_reasoning, reply.model) = (None, false, model.id.clone());
-        let is_lost = self.plain.model() != Some(&model.id) || self.plain.idle_ms(now) > terms.cache_lifetime_ms;
-        if self.options.prunes {
-            self.prune(model.clone(), now);
-        }
-        let assumed = if self.plain.system_chars() == 0 { ASSUMED_SYSTEM_CHARS } else { 0 };
-        let tokens = |context: &Context, tools: usize, is_lost: bool| {
-            let is_whole_rewrite = context.is_edited() && !terms.keeps_prefix;
-            let intact = if is_whole_rewrite { context.system_chars() } else { context.intact_chars() };
-            let cached = if is_lost { 0 } else { assumed + tools + intact };
-            // Plain pi would have compacted to stay within a window that is smaller than the recorded one.
-            let excess = terms.token_limit.map_or(0, |limit| context.chars().saturating_sub(limit * CHARS_PER_TOKEN));
-            let fresh = assumed + tools + context.chars() - cached;
-            let (cached, fresh) = (cached.saturating_sub(excess), fresh - excess.saturating_sub(cached));
-            Tokens { cached: rounded(cached as f64), fresh: rounded(fresh as f64), output }
-        };
-        let (plain, output_cost) = terms.cost(tokens(&self.plain, 0, is_lost));
-        let mut stowed = terms.cost(tokens(&self.stowed.context, OUR_TOOLS_CHARS, is_lost)).0;
-        let definitions = stowed - terms.cost(tokens(&self.stowed.context, 0, is_lost)).0;
-        if self.read_again(reply, now) {
-            stowed += terms.cost(tokens(&self.stowed.context, OUR_TOOLS_CHARS, false)).0;
-        }
-
-        let analysis = &mut self.analysis;
-        analysis.plain_cost += plain;
-        analysis.stowed_cost += stowed;
-        analysis.definitions_cost += definitions;
-        analysis.output_cost += output_cost;
-        if let Some((plain, stowed)) = terms.dollars(plain + output_cost).zip(terms.dollars(stowed + output_cost)) {
-            analysis.priced_turns += 1;
-            analysis.plain_dollars += plain;
-            analysis.stowed_dollars += stowed;
-        }
-        analysis.turns_behind +=
-            usize::from(analysis.stowed_cost - analysis.definitions_cost > analysis.plain_cost + 1.0);
-        let stowed = assumed + self.stowed.context.chars() + OUR_TOOLS_CHARS;
-        analysis.timeline.push(Point { plain: assumed + self.plain.chars(), stowed });
-        self.open_calls.clone_from(&reply.calls);
-        self.model = Some((model, terms));
+    fn push(&mut self, event: Event) {
+        self.now = self.now.max(event.time);
+        self.transcript.push(event);
     }
 
-    /// Adds a turn that reads what `reply` edits and can no longer see. Returns whether there is any.
-    fn read_again(&mut self, reply: &Reply, time: Option<u64>) -> bool {
-        let (mut calls, mut outputs) = (Vec::new(), Vec::new());
-        for call in &reply.calls {
-            for text in call.replacements.iter().filter_map(|(old, _)| self.sight.look_for(old)) {
-                let read = Call::read(&format!("again {}", calls.len()), call.path.as_deref().unwrap_or_default());
-                // It may be a search or part of the file, so it is marked as no exact view.
-                let cut = Some(Cut::default());
-                outputs.push(Output {
-                    call_id: read.id.clone(),
-                    tool: read.tool.clone(),
-                    text,
-                    cut,
-                    ..Output::default()
-                });
-                calls.push(read);
-            }
+    /// Lets pi warm the cache until now. Returns whether it is cold nonetheless.
+    fn pause(&mut self, model: &Model) -> bool {
+        let (Some(sent_at), Some(now)) = (self.sent_at, self.now) else { return false };
+        let wait = if self.has_new_prompt { Wait::ForUser } else { self.wait };
+        let pause = model.terms(Evidence::default()).after_pause(now - sent_at, self.last_prompt, wait);
+        if pause.refreshes > 0 {
+            self.push(Event { time: Some(sent_at + pause.last_refresh_ms), ..Kind::CacheWarmed.into() });
         }
-        if calls.is_empty() {
-            return false;
-        }
-        self.analysis.rereads += 1;
-        let reading = Kind::Reply(Reply { calls, model: reply.model.clone(), ..Reply::default() });
-        for kind in [reading].into_iter().chain(outputs.into_iter().map(Kind::Output)) {
-            self.stowed.push(Event { time, ..kind.into() });
-        }
-        true
+        pause.is_cold
     }
 
-    fn prune(&mut self, model: Model, now: Option<u64>) {
-        let Options { keep_turns, makes_checkpoints: allows_checkpoints, .. } = *self.options;
-        let situation = Situation { model, keep_turns, allows_checkpoints, now, ..Situation::default() };
+    /// Takes the planner's step. Returns whether it asks for a note.
+    fn plan(&mut self, model: &Model, plain: &Context) -> bool {
         let moment = if std::mem::take(&mut self.has_new_prompt) { Moment::Prompt } else { Moment::BeforeRequest };
+        let situation = Situation {
+            model: model.clone(),
+            keep_turns: self.options.keep_turns,
+            allows_checkpoints: self.options.makes_checkpoints,
+            now: self.now,
+            ..Situation::default()
+        };
         // The files on this machine say nothing of how they were at the time.
-        let write = |first_kept, room| checkpoint::write(&self.stowed, first_kept, room, &|_| OnDisk::Unknown);
-        match checkpoint::plan(&self.stowed, moment, &situation, &write) {
-            Some(Step::AskForNote) => self.stowed.push(Kind::NoteRequest.into()),
+        let write = |first_kept, room| checkpoint::write(&self.transcript, first_kept, room, &|_| OnDisk::Unknown);
+        match checkpoint::plan(&self.transcript, moment, &situation, &write) {
+            Some(Step::AskForNote) => {
+                self.push(Kind::NoteRequest.into());
+                return true;
+            }
             Some(Step::Checkpoint(checkpoint)) => {
-                self.analysis.checkpoints += 1;
-                self.stowed.push(checkpoint.event());
-                let first_kept = checkpoint.first_kept_id.and_then(|id| self.plain.position_of(&id));
-                self.sight.summarise(first_kept.unwrap_or(self.plain.next_position()), checkpoint.summary);
+                self.push(checkpoint.event());
+                let id = checkpoint.first_kept_id.as_deref().map(|id| id.trim_start_matches(DETOUR_ID));
+                let first_kept = id.and_then(|id| plain.position_of(id)).unwrap_or(plain.next_position());
+                self.sight.apply_checkpoint(first_kept, checkpoint.summary);
             }
             None => {}
         }
+        false
     }
 
-    pub fn finish(self) -> Analysis {
-        let [roles, tools, commands] = self.tally.finish();
-        let (edits, edits_in_view) = (self.sight.in_plain_view, self.sight.in_stowed_view);
-        Analysis { roles, tools, commands, edits, edits_in_view, ..self.analysis }
+    /// The calls, with their results, that the agent needs before it can give `reply`.
+    fn detour(&mut self, reply: &Reply, arguments: &str) -> Vec<(Call, Output)> {
+        let mut calls: Vec<(Call, String)> = Vec::new();
+        for edit in &reply.calls {
+            let path = edit.path.as_deref().unwrap_or_default();
+            for text in edit.replacements.iter().filter_map(|(old_text, _)| self.sight.read_again(path, old_text)) {
+                calls.push((Call::read(&calls.len().to_string(), path), text));
+            }
+        }
+        let names = self.sight.look_up(arguments);
+        if !names.is_empty() {
+            let mut search = Call::default();
+            search.tool = "grep".to_owned();
+            search.chars = names.iter().map(|name| name.len() + 1).sum();
+            calls.push((search, "-".repeat(LOOK_UP_CHARS)));
+        }
+        let answered = |(call, text): (Call, String)| {
+            // It may be only part of the file, so it is marked as no exact view.
+            let cut = Some(Cut::default());
+            let output = Output { call_id: call.id.clone(), tool: call.tool.clone(), text, cut, ..Output::default() };
+            (call, output)
+        };
+        calls.into_iter().map(answered).collect()
     }
+
+    /// Adds `reply` with the counts that a provider would have given, which the planner goes by.
+    fn request(&mut self, id: String, time: Option<u64>, mut reply: Reply, asked: Asked) {
+        let mut output = reply.output_tokens();
+        if asked.is_note_asked {
+            let note = NOTE_SENTENCE.repeat(NOTE_SENTENCES);
+            output += estimate(note.len()) as f64;
+            reply.text.insert_str(0, &note);
+        }
+        let context = &self.transcript.context;
+        let prompt = asked.scale.prompt_tokens(context.chars());
+        let cache_read = if asked.is_cold { 0.0 } else { asked.scale.prompt_tokens(context.intact_chars()) };
+        reply.usage = Some(Usage { cache_read, cache_write: prompt - cache_read, output, ..Usage::default() });
+        reply.lost_reasoning = false;
+        self.wait = if reply.calls.is_empty() { Wait::ForUser } else { Wait::ForTools };
+        self.sent_at = self.now;
+        self.last_prompt = prompt;
+        self.push(Event { id, time, ..Kind::Reply(reply).into() });
+    }
+}
+
+/// The circumstances of one request.
+#[derive(Clone, Copy)]
+struct Asked {
+    is_note_asked: bool,
+    is_cold: bool,
+    scale: Scale,
 }

@@ -5,12 +5,9 @@ use std::collections::BTreeMap;
 use crate::shell::Run;
 use crate::transcript::{Event, Kind};
 
-/// The role of a part that is counted a second time, under its program.
-const UNCUT: &str = "uncut";
-
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What one role, tool or program put into the context.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Share {
-    pub name: String,
     pub entries: usize,
     /// Each entry counted once.
     pub chars: usize,
@@ -18,42 +15,62 @@ pub struct Share {
     pub sent_chars: usize,
 }
 
+/// Shares by name.
+#[derive(Clone, Debug, Default)]
+pub struct Shares {
+    pub roles: BTreeMap<String, Share>,
+    /// A tool's share has its calls and its results.
+    pub tools: BTreeMap<String, Share>,
+    /// The programs whose output compaction left as it was.
+    pub uncut_commands: BTreeMap<String, Share>,
+}
+
+/// Whose share a part of the context goes to.
+#[derive(PartialEq)]
+enum Owner {
+    Role(&'static str),
+    Call(String),
+    Result(String),
+    UncutCommand(String),
+}
+
 struct Part {
     position: usize,
-    role: &'static str,
-    tool: Option<String>,
+    owner: Owner,
     chars: usize,
     requests_before: usize,
+    is_muted: bool,
 }
 
 #[derive(Default)]
 pub struct Tally {
+    /// While this is set, requests are not counted, and entries only as later requests carry them.
+    pub is_muted: bool,
     in_context: Vec<Part>,
     requests: usize,
-    roles: BTreeMap<String, Share>,
-    tools: BTreeMap<String, Share>,
-    commands: BTreeMap<String, Share>,
+    shares: Shares,
 }
 
 impl Tally {
     /// `start` is the first position in the context, once `event` has been applied.
     pub fn push(&mut self, event: &Event, position: usize, start: usize) {
+        const SUMMARY: Owner = Owner::Role("summary");
         match &event.kind {
             Kind::Reply(reply) => {
-                self.requests += 1;
-                self.add(position, "assistant", None, reply.said_chars());
+                self.requests += usize::from(!self.is_muted);
+                self.add(position, Owner::Role("assistant"), reply.said_chars());
                 for call in &reply.calls {
-                    self.add(position, "toolCall", Some(&call.tool), call.chars);
+                    self.add(position, Owner::Call(call.tool.clone()), call.chars);
                 }
             }
-            Kind::Output(output) => self.add(position, "toolResult", Some(&output.tool), output.chars()),
+            Kind::Output(output) => self.add(position, Owner::Result(output.tool.clone()), output.chars()),
             Kind::Message { speaker, .. } => {
-                self.add(position, speaker.role().name(), None, event.chars().unwrap_or(0))
+                self.add(position, Owner::Role(speaker.role().name()), event.chars().unwrap_or(0));
             }
-            Kind::System { chars, .. } => self.add(usize::MAX, "system", None, *chars),
+            Kind::System { chars, .. } => self.add(usize::MAX, Owner::Role("system"), *chars),
             Kind::Compaction { chars, .. } => {
-                self.settle(|part| part.position < start || part.role == "summary");
-                self.add(position, "summary", None, *chars);
+                self.settle(|part| part.position < start || part.owner == SUMMARY);
+                self.add(position, SUMMARY, *chars);
             }
             _ => {}
         }
@@ -70,54 +87,57 @@ impl Tally {
         let subcommand =
             run.arguments.first().filter(|word| has_subcommands && word.bytes().all(|byte| byte.is_ascii_lowercase()));
         let name = subcommand.map_or_else(|| run.program.clone(), |word| format!("{} {word}", run.program));
-        self.add(position, UNCUT, Some(run.check.as_ref().map_or(&name, |check| &check.runner)), chars);
+        self.add(position, Owner::UncutCommand(run.check.as_ref().map_or(name, |check| check.runner.clone())), chars);
     }
 
-    fn add(&mut self, position: usize, role: &'static str, tool: Option<&str>, chars: usize) {
-        let tool = tool.map(str::to_owned);
-        self.in_context.push(Part { position, role, tool, chars, requests_before: self.requests });
+    fn add(&mut self, position: usize, owner: Owner, chars: usize) {
+        self.in_context.push(Part { position, owner, chars, requests_before: self.requests, is_muted: self.is_muted });
     }
 
+    /// Counts the parts that leave the context.
     fn settle(&mut self, leaves: impl Fn(&Part) -> bool) {
+        let Shares { roles, tools, uncut_commands } = &mut self.shares;
         for part in self.in_context.extract_if(.., |part| leaves(part)) {
-            let count = |share: &mut Share, entries: usize| {
-                share.entries += entries;
-                share.chars += part.chars;
-                share.sent_chars += part.chars * (self.requests - part.requests_before);
-            };
-            if part.role == UNCUT {
-                count(self.commands.entry(part.tool.clone().unwrap_or_default()).or_default(), 1);
-                continue;
-            }
-            count(self.roles.entry(part.role.to_owned()).or_default(), 1);
-            if let Some(tool) = &part.tool {
-                count(self.tools.entry(tool.clone()).or_default(), usize::from(part.role == "toolResult"));
+            let entries = usize::from(!part.is_muted);
+            let sent_chars = part.chars * (self.requests - part.requests_before);
+            let share = Share { entries, chars: entries * part.chars, sent_chars };
+            match &part.owner {
+                Owner::Role(role) => share.add_to(roles, role),
+                Owner::Call(tool) => {
+                    share.add_to(roles, "toolCall");
+                    Share { entries: 0, ..share }.add_to(tools, tool);
+                }
+                Owner::Result(tool) => {
+                    share.add_to(roles, "toolResult");
+                    share.add_to(tools, tool);
+                }
+                Owner::UncutCommand(program) => share.add_to(uncut_commands, program),
             }
         }
     }
 
-    /// By role, by tool and by program, the largest first. A tool's share has its calls and its results.
-    pub fn finish(mut self) -> [Vec<Share>; 3] {
+    pub fn finish(mut self) -> Shares {
         self.settle(|_| true);
-        [self.roles, self.tools, self.commands].map(Share::ranked)
+        self.shares
     }
 }
 
 impl Share {
-    fn ranked(shares: BTreeMap<String, Self>) -> Vec<Self> {
-        let mut shares: Vec<_> = shares.into_iter().map(|(name, share)| Self { name, ..share }).collect();
-        shares.sort_by_key(|share| std::cmp::Reverse(share.sent_chars));
-        shares
-    }
-
-    pub fn merge<'a>(shares: impl Iterator<Item = &'a Self>) -> Vec<Self> {
-        let mut merged = BTreeMap::<String, Self>::new();
-        for share in shares {
-            let sum = merged.entry(share.name.clone()).or_default();
-            sum.entries += share.entries;
-            sum.chars += share.chars;
-            sum.sent_chars += share.sent_chars;
+    fn add_to(self, shares: &mut BTreeMap<String, Self>, name: &str) {
+        if self == Self::default() {
+            return;
         }
-        Self::ranked(merged)
+        let sum = shares.entry(name.to_owned()).or_default();
+        sum.entries += self.entries;
+        sum.chars += self.chars;
+        sum.sent_chars += self.sent_chars;
+    }
+}
+
+impl Shares {
+    pub(super) fn merge(&mut self, other: &Self) {
+        other.roles.iter().for_each(|(name, share)| share.add_to(&mut self.roles, name));
+        other.tools.iter().for_each(|(name, share)| share.add_to(&mut self.tools, name));
+        other.uncut_commands.iter().for_each(|(name, share)| share.add_to(&mut self.uncut_commands, name));
     }
 }

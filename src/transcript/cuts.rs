@@ -3,64 +3,70 @@
 use std::collections::BTreeMap;
 
 use regex::regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::Call;
 use super::event::Output;
 use crate::text::cut::char_count;
 
+/// The sums over one tool's compacted results.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ToolCuts {
     pub results: usize,
     /// What plain pi would have sent.
     pub before: usize,
     pub after: usize,
+    /// What the model got back of the originals.
     pub fetched: usize,
 }
 
 #[derive(Debug, Default)]
 pub struct Cuts {
     pub tools: BTreeMap<String, ToolCuts>,
+    /// What each stage removed.
     pub stages: BTreeMap<String, f64>,
-    /// The tool that pays for fetching a handle or an entry back.
-    payers: FxHashMap<String, String>,
+    /// The tool whose result each handle or entry's id stands for.
+    tools_by_id: FxHashMap<String, String>,
     /// Files whose whole read was cut: reading a range of one fetches back.
-    cut_files: Vec<String>,
+    cut_files: FxHashSet<String>,
+}
+
+/// The original that a call opens in the store, as the model does when it has no `history_get`.
+pub(super) fn handle_in(call: &Call) -> Option<&str> {
+    call.path.iter().chain(&call.command).find_map(|text| Some(regex!("stow[0-9]{15}").find(text)?.as_str()))
 }
 
 impl Cuts {
     pub(super) fn add(&mut self, id: &str, call: &Call, output: &Output) {
-        // Without history_get, the model opens the stored file itself.
-        let opened = call.path.iter().chain(&call.command).find_map(|text| regex!("stow[0-9]{15}").find(text));
-        let is_reread = call.is_ranged_read() && call.path.as_ref().is_some_and(|path| self.cut_files.contains(path));
-        let payment = match &output.fetched {
-            Some((id, chars)) => self.payers.get(id).map(|payer| (payer.as_str(), *chars)),
-            None if is_reread => Some(("read", char_count(&output.text))),
-            None => {
-                opened.and_then(|handle| Some((self.payers.get(handle.as_str())?.as_str(), char_count(&output.text))))
-            }
-        };
-        if let Some((payer, chars)) = payment {
-            self.tools.entry(payer.to_owned()).or_default().fetched += chars;
-        } else if let Some(cut) = &output.cut {
-            let totals = self.tools.entry(output.tool.clone()).or_default();
-            (totals.results, totals.before, totals.after) =
-                (totals.results + 1, totals.before + cut.before, totals.after + cut.after);
-            for name in cut.handle.as_deref().into_iter().chain([id]) {
-                self.payers.insert(name.to_owned(), output.tool.clone());
-            }
-            self.cut_files.extend(call.path.clone().filter(|_| output.tool == "read"));
-            for stage in &cut.stages {
-                *self.stages.entry(stage.name.clone()).or_default() += stage.saved;
-            }
+        if let Some(tool) = self.tool_fetched_from(call, output).map(str::to_owned) {
+            let chars = output.fetched.as_ref().map_or_else(|| char_count(&output.text), |(_, chars)| *chars);
+            self.tools.entry(tool).or_default().fetched += chars;
+            return;
+        }
+        let Some(cut) = &output.cut else { return };
+        let totals = self.tools.entry(output.tool.clone()).or_default();
+        totals.results += 1;
+        totals.before += cut.before;
+        totals.after += cut.after;
+        for name in cut.handle.as_deref().into_iter().chain([id]) {
+            self.tools_by_id.insert(name.to_owned(), output.tool.clone());
+        }
+        self.cut_files.extend(call.path.clone().filter(|_| output.tool == "read"));
+        for stage in &cut.stages {
+            *self.stages.entry(stage.name.clone()).or_default() += stage.saved;
         }
     }
 
-    /// From here on, pruning counts this entry's fetch-backs.
-    pub(super) fn hand_over(&mut self, id: &str) {
-        self.payers.remove(id);
+    /// If the result brings back something that was cut, the tool that it was cut from.
+    fn tool_fetched_from(&self, call: &Call, output: &Output) -> Option<&str> {
+        if call.is_ranged_read() && call.path.as_ref().is_some_and(|path| self.cut_files.contains(path)) {
+            return Some("read");
+        }
+        let id = output.fetched.as_ref().map(|(id, _)| id.as_str()).or_else(|| handle_in(call))?;
+        self.tools_by_id.get(id).map(String::as_str)
     }
 
+    /// Negative if more was fetched back than was cut.
     pub fn saved(&self) -> f64 {
         self.tools.values().fold(0.0, |sum, cuts| sum + cuts.before as f64 - (cuts.after + cuts.fetched) as f64)
     }

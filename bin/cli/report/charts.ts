@@ -6,7 +6,13 @@ const CODES = { bold: 1, dim: 2, green: 32 };
 const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const CHART_ROWS = 10;
 const AXIS_WIDTH = 6;
+const UNITS = [
+  { size: 1e9, suffix: "G" },
+  { size: 1e6, suffix: "M" },
+  { size: 1e3, suffix: "k" },
+];
 
+/** Without `color`, text stays as it is. */
 export const painter =
   (color: boolean): Paint =>
   (style, text) =>
@@ -14,10 +20,12 @@ export const painter =
 
 /** A count in at most six characters. */
 export function short(count: number): string {
-  const [unit, suffix] = count >= 1e9 ? [1e9, "G"] : count >= 1e6 ? [1e6, "M"] : count >= 1e3 ? [1e3, "k"] : [1, ""];
-  return `${(count / unit).toFixed(unit > 1 && count < 100 * unit ? 1 : 0)}${suffix}`;
+  const unit = UNITS.find(({ size }) => count >= size);
+  if (!unit) return count.toFixed(0);
+  return `${(count / unit.size).toFixed(count < 100 * unit.size ? 1 : 0)}${unit.suffix}`;
 }
 
+/** Padded to `width`. */
 export function bar(fraction: number, width: number): string {
   const eighths = Math.round(Math.min(Math.max(fraction || 0, 0), 1) * width * 8);
   return ("█".repeat(eighths >> 3) + EIGHTHS[eighths % 8]).padEnd(width);
@@ -35,7 +43,8 @@ function peaks(values: number[], columns: number): number[] {
 /** The context of each turn, with pi-stow's drawn over plain pi's. */
 export function contextChart(plain: number[], stowed: number[], width: number, paint: Paint): string[] {
   const columns = width - AXIS_WIDTH - 4;
-  const [behind, front] = [peaks(plain, columns), peaks(stowed, columns)];
+  const behind = peaks(plain, columns);
+  const front = peaks(stowed, columns);
   const top = Math.max(...behind, ...front, 1);
   const rows = Array.from({ length: CHART_ROWS }, (_, row) => {
     const level = (top * (CHART_ROWS - row - 0.5)) / CHART_ROWS;

@@ -1,3 +1,4 @@
+// The report as text: where the tokens went, what the sessions recorded, and what is estimated.
 import { basename } from "node:path";
 import type { Report, ReportFigures, SessionReport, TokenShare } from "../../../lib/native.js";
 import { bar, contextChart, type Paint, painter, short } from "./charts.ts";
@@ -10,6 +11,9 @@ export interface Style {
 }
 
 const NAME_WIDTH = 18;
+/** The indent, a percentage, a figure and the spaces between them. */
+const FIGURES_WIDTH = 15;
+/** Rows in one list. */
 const LISTED = 8;
 const ROLES = new Map([
   ["toolResult", "tool results"],
@@ -22,14 +26,13 @@ const ROLES = new Map([
 
 const percent = (part: number, whole: number): string => `${Math.round(whole ? (100 * part) / whole : 0)}%`;
 const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+const amount = (cost: number, inDollars: boolean): string =>
+  inDollars ? `$${cost.toFixed(cost < 100 ? 2 : 0)}` : short(cost);
+const unitOf = (inDollars: boolean): string => (inDollars ? "" : ", in tokens at the input price");
 
-const money = (dollars: number): string => `$${dollars.toFixed(dollars < 100 ? 2 : 0)}`;
-const isPriced = ({ pricedTurns, turns }: ReportFigures): boolean => pricedTurns === turns;
-
-/** In dollars if every turn has prices, and else in tokens at the input price. */
-function billsOf(figures: ReportFigures): [plain: number, stowed: number] {
-  const { plainDollars, stowedDollars, plainCost, stowedCost, outputCost } = figures;
-  return isPriced(figures) ? [plainDollars, stowedDollars] : [plainCost + outputCost, stowedCost + outputCost];
+function billOf(figures: ReportFigures, inDollars: boolean): { plain: number; stowed: number } {
+  if (inDollars) return { plain: figures.plainDollars, stowed: figures.stowedDollars };
+  return { plain: figures.plainCost + figures.outputCost, stowed: figures.stowedCost + figures.outputCost };
 }
 
 function clipped(text: string, width: number): string {
@@ -37,59 +40,71 @@ function clipped(text: string, width: number): string {
   return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : text.padEnd(width);
 }
 
+const row = (name: string, share: string, figure: string, drawn: string): string =>
+  `  ${clipped(name, NAME_WIDTH)} ${share.padStart(4)} ${figure.padStart(6)} ${drawn}`;
+
 function shareRows(shares: Pick<TokenShare, "name" | "sentTokens">[], total: number, style: Style): string[] {
   const rest = shares.slice(LISTED);
   const others = { name: `${rest.length} more`, sentTokens: rest.reduce((sum, share) => sum + share.sentTokens, 0) };
   return [...shares.slice(0, LISTED), ...(rest.length ? [others] : [])].map(({ name, sentTokens }) => {
-    const figures = `${percent(sentTokens, total).padStart(4)} ${short(sentTokens).padStart(6)}`;
-    return `  ${clipped(style.clean(name), NAME_WIDTH)} ${figures} ${bar(sentTokens / total, style.width - NAME_WIDTH - 15)}`;
+    const drawn = bar(sentTokens / total, style.width - NAME_WIDTH - FIGURES_WIDTH);
+    return row(style.clean(name), percent(sentTokens, total), short(sentTokens), drawn);
   });
 }
 
-function savingRows(figures: ReportFigures, { width }: Style, paint: Paint): string[] {
-  const { edits, pricedTurns, turns } = figures;
-  const [plainCost, stowedCost] = billsOf(figures);
-  const amount = (cost: number): string => (isPriced(figures) ? money(cost) : short(cost));
-  const row = (name: string, cost: number): string =>
-    `  ${name.padEnd(NAME_WIDTH)} ${percent(cost, plainCost).padStart(4)} ${amount(cost).padStart(6)} `;
-  const inTokens = figures.plainCost + figures.outputCost;
-  const scaled = (cost: number): string =>
-    bar(cost / Math.max(plainCost, stowedCost), width - NAME_WIDTH - 15).trimEnd();
+function recordedRows({ recorded }: ReportFigures): string[] {
+  const { turns, checkpoints, misses, inDollars } = recorded;
+  const figure = ({ dollars, cost }: { dollars: number; cost: number }): string =>
+    amount(inDollars ? dollars : cost, inDollars);
+  const missRows = misses.map(
+    (miss) => `    ${miss.cause.padEnd(24)} ${String(miss.count).padStart(5)} ${figure(miss).padStart(7)}`,
+  );
   return [
-    row("plain pi", plainCost) + scaled(plainCost),
-    row("with pi-stow", stowedCost) + paint("green", scaled(stowedCost)),
-    "",
-    `  Compaction: ${short(figures.compactedTokens)} tokens out of ${counted(figures.compactedResults, "result")}`,
-    `  Checkpoints: ${figures.checkpoints}`,
-    `  Batches: ${short(figures.retiredTokens)} tokens out of ${counted(figures.retiredResults, "result")}, in ${counted(figures.batches, "batch", "batches")}`,
-    `  Included, of plain pi's bill: output ${percent(figures.outputCost, inTokens)}, pi-stow's tool definitions ${percent(figures.toolDefinitionsCost, inTokens)}`,
-    ...(pricedTurns && !isPriced(figures)
-      ? [
-          `  The ${pricedTurns} of ${turns} turns with known prices: ${money(figures.plainDollars)}, ${money(figures.stowedDollars)} with pi-stow`,
-        ]
-      : []),
-    `  Largest context: ${short(figures.plainPeakTokens)} tokens, ${short(figures.stowedPeakTokens)} with pi-stow`,
-    ...(edits ? [`  Edits whose old text was still in view: ${figures.editsInView} of ${edits}`] : []),
-    ...(figures.rereads ? [`  Turns added to read the others again: ${figures.rereads}`] : []),
+    turns ? `  Spent: ${figure(recorded)} in ${counted(turns, "turn")}` : "  The provider's counts are not recorded.",
+    ...(checkpoints ? [`  Checkpoints made: ${checkpoints}`] : []),
+    ...(misses.length ? ["  Cache misses by cause, and what they added:", ...missRows] : []),
   ];
 }
 
-function sessionRow({ path, figures }: SessionReport, { width, clean }: Style): string {
-  const [plain, stowed] = billsOf(figures);
-  const cost = `${(isPriced(figures) ? money : short)(plain).padStart(6)} ${percent(stowed, plain).padStart(4)}`;
-  return `  ${clipped(clean(basename(path)), width - 27)} ${counted(figures.turns, "turn").padStart(11)} ${cost}`;
+function estimatedRows(figures: ReportFigures, { width }: Style, paint: Paint): string[] {
+  const { inDollars, turns, replayedTurns, pricedTurns } = figures;
+  const { plain, stowed } = billOf(figures, inDollars);
+  const drawn = (cost: number): string =>
+    bar(cost / Math.max(plain, stowed), width - NAME_WIDTH - FIGURES_WIDTH).trimEnd();
+  const notes = [
+    replayedTurns < turns && `${counted(turns - replayedTurns, "turn")} ran with pi-stow, and needed no replay.`,
+    inDollars && pricedTurns < turns && `Left out: ${counted(turns - pricedTurns, "turn")} with no known price`,
+    `Checkpoints: ${figures.checkpoints}`,
+    `Further requests to read or look something up again: ${figures.detours}`,
+    `Output compaction: ${short(figures.compactedTokens)} tokens out of ${counted(figures.compactedResults, "result")}`,
+    `Largest context: ${short(figures.plainPeakTokens)} tokens, ${short(figures.stowedPeakTokens)} with pi-stow`,
+  ];
+  return [
+    row("plain pi", "100%", amount(plain, inDollars), drawn(plain)),
+    row("with pi-stow", percent(stowed, plain), amount(stowed, inDollars), paint("green", drawn(stowed))),
+    "",
+    ...notes.filter(Boolean).map((note) => `  ${note}`),
+  ];
 }
 
-export function renderReport({ total, sessions, skippedFiles }: Report, style: Style): string {
-  const paint = painter(style.color);
+function sessionRow({ path, figures }: SessionReport, inDollars: boolean, { width, clean }: Style): string {
+  const { plain, stowed } = billOf(figures, inDollars);
+  const turns = counted(figures.turns, "turn").padStart(11);
+  const ending = ` ${turns} ${amount(plain, inDollars).padStart(6)} ${percent(stowed, plain).padStart(4)}`;
+  return `  ${clipped(clean(basename(path)), width - ending.length - 2)}${ending}`;
+}
+
+function sections({ total, sessions }: Report, style: Style, paint: Paint): string[] {
   const section = (title: string, lines: string[]): string[] =>
     lines.length ? ["", paint("bold", title), ...lines] : [];
-  const costliest = sessions.toSorted((a, b) => b.figures.plainCost - a.figures.plainCost);
-  const [first] = costliest;
+  const { inDollars } = total;
+  const plainOf = ({ figures }: SessionReport): number => billOf(figures, inDollars).plain;
+  const costliest = sessions.toSorted((a, b) => plainOf(b) - plainOf(a)).slice(0, LISTED);
+  const first = costliest[0];
   const isOne = sessions.length === 1;
   const sent = total.byRole.reduce((sum, share) => sum + share.sentTokens, 0);
   const roles = total.byRole.map((share) => ({ ...share, name: ROLES.get(share.name) ?? share.name }));
-  const figures = [
+  return [
     ...section("Tokens sent over all requests, by role", shareRows(roles, sent, style)),
     ...section("The same by tool, calls and results together", shareRows(total.byTool, sent, style)),
     ...section("Commands whose output cost most and did not shrink", shareRows(total.uncutCommands, sent, style)),
@@ -97,28 +112,34 @@ export function renderReport({ total, sessions, skippedFiles }: Report, style: S
       isOne ? "Context over time" : "Context over time in the costliest session",
       first ? contextChart(first.plainContext, first.stowedContext, style.width, paint) : [],
     ),
-    ...section(
-      isPriced(total) ? "The whole bill" : "The whole bill, in tokens at the input price",
-      savingRows(total, style, paint),
-    ),
+    ...section(`Recorded${total.recorded.turns ? unitOf(total.recorded.inDollars) : ""}`, recordedRows(total)),
+    ...section(`Estimated: the whole bill${unitOf(inDollars)}`, estimatedRows(total, style, paint)),
     ...section(
       "Costliest sessions: plain pi's cost, and pi-stow's as a share of it",
-      isOne ? [] : costliest.slice(0, LISTED).map((session) => sessionRow(session, style)),
+      isOne ? [] : costliest.map((session) => sessionRow(session, inDollars, style)),
     ),
     "",
-    paint("dim", "Tokens are estimates, and prices are list prices. --model chooses other ones."),
+    paint("dim", "Prices are pi's, or list prices. --model chooses other ones."),
     paint("dim", "A replay measures cost, not how a live model would behave."),
   ];
-  const title = isOne && first ? style.clean(first.path) : counted(sessions.length, "session");
+}
+
+export function renderReport(report: Report, style: Style): string {
+  const { total, sessions, skippedFiles } = report;
+  const paint = painter(style.color);
+  const only = sessions.length === 1 ? sessions[0] : undefined;
+  const title = only ? style.clean(only.path) : counted(sessions.length, "session");
+  const leftOut = [
+    total.copiedTurns && `Counted once: ${counted(total.copiedTurns, "turn")} that a fork copied.`,
+    total.otherEntries && `Left out ${counted(total.otherEntries, "entry", "entries")} not on the active branch.`,
+    total.malformedLines && `Skipped ${counted(total.malformedLines, "malformed line")}.`,
+    ...skippedFiles.slice(0, LISTED).map(({ reason }) => `Skipped: ${style.clean(reason)}`),
+    skippedFiles.length > LISTED && `Skipped ${counted(skippedFiles.length - LISTED, "more file")}.`,
+  ];
   return [
     paint("bold", `${title}: ${counted(total.turns, "turn")}`),
-    ...(total.turns ? figures : ["The model was never called, so there is nothing to replay."]),
-    ...(total.otherEntries
-      ? [`Left out ${counted(total.otherEntries, "entry", "entries")} not on the active branch.`]
-      : []),
-    ...(total.malformedLines ? [`Skipped ${counted(total.malformedLines, "malformed line")}.`] : []),
-    ...skippedFiles.slice(0, LISTED).map(({ reason }) => `Skipped: ${style.clean(reason)}`),
-    ...(skippedFiles.length > LISTED ? [`Skipped ${counted(skippedFiles.length - LISTED, "more file")}.`] : []),
+    ...(total.turns ? sections(report, style, paint) : ["The model was never called, so there is nothing to replay."]),
+    ...leftOut.filter((line) => typeof line === "string"),
   ]
     .map((line) => line.trimEnd())
     .join("\n");

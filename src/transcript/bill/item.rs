@@ -1,0 +1,119 @@
+//! The facts that a bill is made from. Sizes are in the provider's tokens.
+
+use crate::provider::{Terms, Tokens, Wait};
+use crate::session::Usage;
+
+/// No provider lets a cache expire sooner.
+const SHORTEST_LIFETIME_MS: u64 = 5 * 60_000;
+
+/// Why a request missed the cache. Where several causes meet, the first of these is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Model,
+    Pause,
+    /// A compaction that plain pi would have had too.
+    Summary,
+    Checkpoint,
+    /// Results that an earlier release replaced with stubs.
+    Batch,
+    Tools,
+    SystemPrompt,
+    /// Another extension's.
+    Edit,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub(super) enum Item {
+    Request(Request),
+    /// pi kept the cache warm.
+    Refresh(Usage),
+    /// A summary or a failed attempt.
+    Aside(Usage),
+    Checkpoint,
+}
+
+/// A request that the agent answered.
+#[derive(Debug, Default)]
+pub(super) struct Request {
+    pub model: String,
+    /// Counted from 1.
+    pub turn: usize,
+    /// As the provider reported it.
+    pub usage: Option<Usage>,
+    pub prompt: f64,
+    pub output: f64,
+    /// The part of the prompt that is new since the last request.
+    pub added: f64,
+    /// The start of the prompt that has not changed since, and the part of that which precedes all messages.
+    pub intact: f64,
+    pub system: f64,
+    /// The foremost change since the last request.
+    pub change: Option<Cause>,
+    pub follows_compaction: bool,
+    pub gap: Gap,
+    pub plain: PlainRequest,
+}
+
+/// The time between two requests.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Gap {
+    pub pause_ms: u64,
+    /// The part of it after pi's last recorded refresh.
+    pub idle_ms: u64,
+    pub wait: Wait,
+}
+
+/// How plain pi's request would have differed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct PlainRequest {
+    /// What its context has gained since the last request.
+    pub growth: f64,
+    /// The definitions of pi-stow's tools, which it lacks.
+    pub our_tools: f64,
+    /// The part of the output that is a note for a checkpoint.
+    pub note: f64,
+    /// It would not have been made: all it does is get back what pi-stow took out, or write a note.
+    pub is_detour: bool,
+    /// The size at which pi would compact, as the latest checkpoint recorded it.
+    pub token_limit: Option<usize>,
+}
+
+impl Cause {
+    /// Whether plain pi would have kept its cache.
+    pub(super) fn is_ours(self) -> bool {
+        matches!(self, Self::Checkpoint | Self::Batch)
+    }
+}
+
+impl Request {
+    /// What the provider would have had cached, going by its rules, if the last prompt had `last_prompt` tokens.
+    pub fn estimated_tokens(&self, terms: &Terms, last_prompt: f64, is_cold: bool) -> Tokens {
+        let kept = match self.change {
+            _ if is_cold => 0.0,
+            None => last_prompt,
+            Some(Cause::Model) => 0.0,
+            // Current models take such a change where it happened, and the session does not say which did.
+            Some(Cause::Tools | Cause::SystemPrompt) => self.intact,
+            Some(_) if terms.keeps_prefix => self.intact,
+            Some(_) => self.system,
+        };
+        let cached = kept.min(last_prompt).min(self.prompt);
+        Tokens { cached, fresh: self.prompt - cached, output: self.output }
+    }
+
+    /// Why it missed the cache, which had gone unused for `idle_ms`.
+    pub fn cause_of_miss(&self, terms: &Terms, idle_ms: u64) -> Cause {
+        match self.change {
+            Some(change) if idle_ms > terms.cache_lifetime_ms => change.min(Cause::Pause),
+            Some(change) => change,
+            // Most lifetimes are assumed, and may be too long.
+            None if idle_ms > terms.cache_lifetime_ms.min(SHORTEST_LIFETIME_MS) => Cause::Pause,
+            None => Cause::Unknown,
+        }
+    }
+}
+
+pub(super) fn tokens_of(usage: Usage) -> Tokens {
+    Tokens { cached: usage.cache_read, fresh: usage.input + usage.cache_write, output: usage.output }
+}

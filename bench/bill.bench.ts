@@ -1,51 +1,67 @@
-// The whole bill for long sessions on a stand-in for Claude Opus 5.5, direct and through a gateway, beside plain pi.
+// The whole bill for long sessions on stand-ins for four models, beside plain pi and beside the report's estimate.
 import { basename } from "node:path";
+import { analyzeSession } from "../lib/index.cjs";
+import { ENDPOINTS, type Endpoint } from "../scripts/scripted-pi/claude.ts";
+import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { sessionsIn } from "./data.ts";
 import { type Benchmark, printTable, sum } from "./measure.ts";
-import { type Outcome, playOnClaude } from "./replay/claude-agent.ts";
+import { type Outcome, play } from "./replay/agent.ts";
+import { textToFirstCompaction } from "./replay/recording.ts";
 import { replayOf } from "./replay/script.ts";
+import { inSandbox } from "./scoring.ts";
 
-interface Pair {
+interface Measured {
   session: string;
   plain: Outcome;
   stowed: Outcome;
+  report: { plainDollars: number; stowedDollars: number };
 }
 
-function rowOf(session: string, pairs: Pair[]): Record<string, string | number> {
-  const total = (side: "plain" | "stowed", count: (outcome: Outcome) => number): number =>
-    sum(pairs.map((pair) => count(pair[side])));
-  const ratio = (count: (outcome: Outcome) => number): number => total("stowed", count) / total("plain", count);
-  const peak = (side: "plain" | "stowed"): number => Math.max(...pairs.map((pair) => pair[side].peakTokens));
-  const isRefused = pairs.some(({ plain, stowed }) => plain.refusals + stowed.refusals > 0);
+async function measure(path: string, endpoint: Endpoint): Promise<Measured> {
+  const replay = replayOf(path);
+  const plain = await inSandbox((sandbox) => play(sandbox, replay, endpoint));
+  const stowed = await inSandbox((sandbox) => play(sandbox, replay, endpoint, plain));
+  const model = ENDPOINTS[endpoint];
+  const { total } = await inSandbox(({ root }) => {
+    const paths = [writeIn(root, "recording.jsonl", textToFirstCompaction(path))];
+    return analyzeSession({ paths, model: model.id, models: [model] });
+  });
+  return { session: basename(path, ".jsonl"), plain, stowed, report: total };
+}
+
+function rowOf(session: string, runs: Measured[]): Record<string, string | number> {
+  const total = (count: (run: Measured) => number): number => sum(runs.map(count));
+  const peak = (side: "plain" | "stowed"): number => Math.max(...runs.map((run) => run[side].peakTokens));
+  const turns = total(({ plain }) => plain.seen.length);
+  const plainDollars = total(({ plain }) => plain.dollars);
+  const reported = total(({ report }) => report.plainDollars);
+  const isRefused = total(({ plain, stowed }) => plain.refusals + stowed.refusals) > 0;
   return {
     session,
-    turns: total("plain", ({ names }) => names.length),
-    "plain pi, $": total("plain", ({ dollars }) => dollars).toFixed(2),
-    "x plain pi": isRefused ? "refused" : ratio(({ dollars }) => dollars).toFixed(2),
+    turns,
+    "plain pi, $": plainDollars.toFixed(2),
+    "x plain pi": isRefused ? "refused" : (total(({ stowed }) => stowed.dollars) / plainDollars).toFixed(3),
+    "the report": `${reported.toFixed(2)} x ${(total(({ report }) => report.stowedDollars) / reported).toFixed(3)}`,
     "peak tokens": `${peak("plain")} to ${peak("stowed")}`,
-    "names in view": ratio(({ names }) => names.flat().length).toFixed(3),
-    "re-reads": total("stowed", ({ rereads }) => rereads),
-    breaks: total("stowed", ({ breaks }) => breaks),
-    "prompts lost": total("stowed", ({ promptsLost }) => promptsLost),
+    detours: (total(({ stowed }) => stowed.detours) / turns).toFixed(3),
+    notes: total(({ stowed }) => stowed.notes),
+    breaks: total(({ stowed }) => stowed.breaks),
+    "prompts lost": total(({ stowed }) => stowed.promptsLost),
   };
 }
 
 const benchmark: Benchmark = async (options) => {
   const paths = sessionsIn(options, "long-sessions");
   if (!paths.length) return printTable([]);
-  for (const endpoint of ["direct", "gateway"] as const) {
-    const pairs: Pair[] = [];
-    for (const path of paths) {
-      const replay = replayOf(path);
-      const plain = await playOnClaude(replay, endpoint);
-      pairs.push({ session: basename(path, ".jsonl"), plain, stowed: await playOnClaude(replay, endpoint, plain) });
-    }
-    const [rows, all] = [pairs.map((pair) => rowOf(pair.session, [pair])), rowOf("all", pairs)];
-    const ratios = pairs.map(({ plain, stowed }) => stowed.dollars / plain.dollars);
-    const range = `from ${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`;
-    const figure = `${all["x plain pi"]} of plain pi's bill, and by session ${range}`;
-    console.log(`${endpoint}: ${all["x plain pi"] === "refused" ? "a request was refused" : figure}.\n`);
-    printTable([...rows, all]);
+  const endpoints = Object.keys(ENDPOINTS) as Endpoint[];
+  const chosen = endpoints.filter((endpoint) => endpoint === (options.model ?? endpoint));
+  if (!chosen.length) throw new Error(`--model takes one of ${endpoints.join(", ")}.`);
+  for (const endpoint of chosen) {
+    const runs: Measured[] = [];
+    for (const path of paths) runs.push(await measure(path, endpoint));
+    const worst = Math.max(...runs.map(({ plain, stowed }) => stowed.dollars / plain.dollars));
+    console.log(`${endpoint} (${ENDPOINTS[endpoint].id}): the worst session costs ${worst.toFixed(2)} of plain pi.\n`);
+    printTable([...runs.map((run) => rowOf(run.session, [run])), rowOf("all", runs)]);
     console.log();
   }
 };

@@ -1,4 +1,5 @@
-// npm run bench [-- name ...] [--data FOLDER] [--only TEXT]. docs/benchmarks.md has the method and the figures.
+// npm run bench [-- name ...] [--data FOLDER] [--only TEXT] [--model NAME].
+// docs/benchmarks.md has the method and the figures.
 import { existsSync, readdirSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join, resolve } from "node:path";
@@ -16,14 +17,19 @@ const NEEDS: Record<string, string> = {
   extraction: "extraction/labels.json",
 };
 /** Without theirs, these bring their own input. */
-const PREFERS: Record<string, string> = { extract: "pages", outputs: "outputs", scan: "sessions" };
+const PREFERS: Record<string, string> = {
+  extract: "pages",
+  outputs: "outputs",
+  report: "long-sessions",
+  scan: "sessions",
+};
 
 function fail(message: string): never {
   console.error(message);
   process.exit(2);
 }
 
-const options = { data: { type: "string" }, only: { type: "string", default: "" } } as const;
+const options = { data: { type: "string" }, only: { type: "string", default: "" }, model: { type: "string" } } as const;
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const files = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".bench.ts"));
 const known = [...new Set([...Object.keys(NEEDS), ...files.map((name) => name.replace(".bench.ts", ""))])];
@@ -43,5 +49,5 @@ for (const name of positionals.length ? positionals : known) {
   }
   if (data && !hasSet) console.log(`The data folder has no ${set}, so this uses its own input.\n`);
   const benchmark = (await import(`./${name}.bench.ts`)) as { default: Benchmark };
-  await benchmark.default({ data: hasSet ? data : undefined, only: values.only });
+  await benchmark.default({ data: hasSet ? data : undefined, only: values.only, model: values.model });
 }

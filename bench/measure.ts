@@ -3,6 +3,8 @@ export interface Options {
   data: string | undefined;
   /** Text that the name of a session, log, page or case must hold. */
   only: string;
+  /** The one model to measure the bill on. */
+  model: string | undefined;
 }
 
 export type Benchmark = (options: Options) => Promise<void>;

@@ -1,22 +1,34 @@
 // A pi extension that stands in for the tools with recorded results, and moves pi's clock over recorded pauses.
 import { readFileSync } from "node:fs";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-
-const PAUSE_MS = 65 * 60_000;
+import { afterPause, type CachingModel } from "./pauses.ts";
 
 export interface Playback {
   /** By the call's id. */
   results: Record<string, { tool: string; text: string; isError?: boolean }>;
-  /** The prompts that followed a pause longer than the cache's life. */
-  coldPrompts: number[];
+  /** The milliseconds before each prompt. */
+  pauses: number[];
+  model: CachingModel;
+}
+
+function lastPromptTokens({ sessionManager }: ExtensionContext): number {
+  for (const entry of sessionManager.getBranch().reverse()) {
+    if (entry.type !== "message" || entry.message.role !== "assistant") continue;
+    const { input, cacheRead, cacheWrite } = entry.message.usage;
+    return input + cacheRead + cacheWrite;
+  }
+  return 0;
 }
 
 export default function playback(pi: ExtensionAPI): void {
-  const { results, coldPrompts }: Playback = JSON.parse(readFileSync(process.env.PLAYBACK ?? "", "utf8"));
+  const { results, pauses, model }: Playback = JSON.parse(readFileSync(process.env.PLAYBACK ?? "", "utf8"));
   for (const name of new Set(Object.values(results).map(({ tool }) => tool))) {
     pi.registerTool({
-      ...{ name, label: name, description: name, parameters: Type.Object({}, { additionalProperties: true }) },
+      name,
+      label: name,
+      description: name,
+      parameters: Type.Object({}, { additionalProperties: true }),
       async execute(id) {
         const { text = "", isError } = results[id] ?? {};
         if (isError) throw new Error(text);
@@ -26,13 +38,16 @@ export default function playback(pi: ExtensionAPI): void {
   }
 
   const RealDate = Date;
-  let [skew, prompts] = [0, 0];
-  const now = (): number => RealDate.now() + skew;
+  let skippedMs = 0;
+  const now = (): number => RealDate.now() + skippedMs;
   globalThis.Date = new Proxy(RealDate, {
     construct: (target, args) => Reflect.construct(target, args.length ? args : [now()]),
     get: (target, key) => (key === "now" ? now : Reflect.get(target, key)),
   });
-  pi.on("input", () => {
-    if (coldPrompts.includes(prompts++)) skew += PAUSE_MS;
+  pi.on("input", (_event, ctx) => {
+    const pauseMs = pauses.shift() ?? 0;
+    const { refreshes, isCold } = afterPause(model, pauseMs, lastPromptTokens(ctx));
+    // No refresh is really sent, so a pause that they cover must not show.
+    if (isCold || !refreshes) skippedMs += pauseMs;
   });
 }

@@ -1,4 +1,5 @@
 // A recorded pi or Claude Code session as one list of messages.
+import { readFileSync } from "node:fs";
 import { linesOf } from "../data.ts";
 
 type Args = Record<string, unknown>;
@@ -75,10 +76,12 @@ function asPiBlock(block: ClaudeBlock): Block {
 
 function fromClaudeCode(entries: Partial<ClaudeEntry>[]): Recorded[] {
   const messages: Recorded[] = [];
-  const [replies, reads] = [new Map<string | undefined, Recorded>(), new Set<string | undefined>()];
+  const replies = new Map<string | undefined, Recorded>();
+  const reads = new Set<string | undefined>();
   for (const { type, message, timestamp = "", ...entry } of entries) {
     if (!message || entry.isMeta || entry.isSidechain) continue;
-    const [time, blocks] = [Date.parse(timestamp), blocksOf(message.content) as ClaudeBlock[]];
+    const time = Date.parse(timestamp);
+    const blocks = blocksOf(message.content) as ClaudeBlock[];
     if (type === "assistant") {
       // One reply is recorded as a line for each block.
       const reply = replies.get(message.id) ?? { role: "assistant", content: [], time };
@@ -101,9 +104,19 @@ function fromClaudeCode(entries: Partial<ClaudeEntry>[]): Recorded[] {
 /** After a compaction the agent saw other context than a replay would give it. */
 export type Extent = "whole" | "toFirstCompaction";
 
+const isCompaction = ({ type, subtype }: Partial<PiEntry & ClaudeEntry>): boolean =>
+  type === "compaction" || subtype === "compact_boundary";
+
 export function readRecording(path: string, extent: Extent): Recorded[] {
   const all = linesOf<PiEntry & ClaudeEntry>(path);
-  const end = all.findIndex(({ type, subtype }) => type === "compaction" || subtype === "compact_boundary");
+  const end = all.findIndex(isCompaction);
   const entries = extent === "whole" || end < 0 ? all : all.slice(0, end);
   return entries[0]?.type === "session" ? fromPi(entries) : fromClaudeCode(entries);
+}
+
+/** The part of the file that a replay plays. */
+export function textToFirstCompaction(path: string): string {
+  const end = linesOf<PiEntry & ClaudeEntry>(path).findIndex(isCompaction);
+  const lines = readFileSync(path, "utf8").split("\n");
+  return (end < 0 ? lines : lines.slice(0, end)).join("\n");
 }

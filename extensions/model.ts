@@ -1,6 +1,6 @@
 // What pi knows of the model that answers, in the addon's terms.
 import type { Api, Model } from "@earendil-works/pi-ai";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, readStoredCredential } from "@earendil-works/pi-coding-agent";
 import type { ModelEntry } from "../lib/native.js";
 import { isVirtualModel } from "./pi-internals.ts";
 import type { Runtime } from "./runtime.ts";
@@ -16,10 +16,15 @@ function answering({ model, modelRegistry, sessionManager }: ExtensionContext): 
   return undefined;
 }
 
-export function modelOf({ pi }: Runtime, ctx: ExtensionContext): ModelEntry {
+export function modelOf(runtime: Runtime, ctx: ExtensionContext): ModelEntry {
   const model = answering(ctx);
-  if (!model) return { id: "" };
-  const longRetention = process.env.PI_CACHE_RETENTION === "long";
+  return model ? entryOf(runtime, ctx, model) : { id: "" };
+}
+
+export function entryOf({ pi }: Runtime, ctx: ExtensionContext, model: Model<Api>): ModelEntry {
+  // As in pi, a provider's `env` in auth.json comes before the process's.
+  const credential = readStoredCredential(model.provider);
+  const stored = credential?.type === "api_key" ? credential.env?.PI_CACHE_RETENTION : undefined;
   const supports = (feature: string): boolean => Reflect.get(model.compat ?? {}, feature) === true;
   const takesPromptChanges = supports("supportsMidConvoSystemMessages");
   const settings = pi.getSettings().compaction ?? {};
@@ -27,8 +32,9 @@ export function modelOf({ pi }: Runtime, ctx: ExtensionContext): ModelEntry {
   return {
     id: model.id,
     cost: model.cost,
-    longRetention,
-    cacheLifetimeSeconds: model.promptCache?.[longRetention ? "long" : "short"],
+    longRetention: (stored || process.env.PI_CACHE_RETENTION) === "long",
+    promptCache: model.promptCache,
+    cacheWarming: pi.getSettings().cacheWarming,
     contextWindow: model.contextWindow,
     reserveTokens: overrides?.reserveTokens ?? settings.reserveTokens,
     takesPromptChanges,

@@ -76,13 +76,10 @@ impl Transcript {
         guard(|| Ok(read(&self.shared).stale_reasoning(&model.into()).into_iter().map(str::to_owned).collect()))
     }
 
-    /// At this model's prices.
+    /// `models` has pi's entry for each model on the branch.
     #[napi]
-    pub fn stats(&self, model: ModelEntry) -> Result<BranchStats> {
-        guard(|| {
-            let transcript = read(&self.shared);
-            Ok(BranchStats::of(&transcript, &transcript.terms(&model.into())))
-        })
+    pub fn stats(&self, models: Vec<ModelEntry>) -> Result<BranchStats> {
+        guard(|| Ok(BranchStats::of(&read(&self.shared), models)))
     }
 
     /// Whether the context still says how to get output uncut.

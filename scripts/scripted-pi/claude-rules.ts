@@ -44,7 +44,7 @@ export const signatureOf = (id: string, prompt: Prompt, tokens: number): string 
   [id, prompt.thoughts.at(-1) ?? "", prompt.binding, tokens].join(":");
 
 /** A thought is valid while all else before it is unchanged, and it follows the thought that it followed, or none. */
-export function readPrompt({ tools = [], system, messages }: Body): Prompt {
+export function readPrompt({ tools = [], system, messages }: Body, isBound = true): Prompt {
   const parts: [string, Block[]][] = [
     ["tool", tools],
     ["system", blocksOf(system)],
@@ -59,7 +59,7 @@ export function readPrompt({ tools = [], system, messages }: Body): Prompt {
         prompt.binding = chain(prompt.binding, text);
         prompt.text += `${text}\n`;
         prompt.tokens += tokensOf(text);
-      } else if (binding === prompt.binding && previous === (prompt.thoughts.at(-1) ?? previous)) {
+      } else if (!isBound || (binding === prompt.binding && previous === (prompt.thoughts.at(-1) ?? previous))) {
         prompt.thoughts.push(id);
         prompt.tokens += Number(size);
       } else {
@@ -83,4 +83,11 @@ export function useCache(cache: Set<string>, { prefixes, tokens }: Prompt): Inpu
   }
   for (const [, { hash }] of breakpoints) cache.add(hash);
   return { cacheRead, cacheWrite: marked - cacheRead, input: tokens - marked };
+}
+
+/** Most other providers keep any unchanged start, and charge nothing extra for the write. */
+export function usePrefixCache(cache: Set<string>, { prefixes, tokens }: Prompt): InputTokens {
+  const cacheRead = prefixes.findLast(({ hash }) => cache.has(hash))?.tokens ?? 0;
+  for (const { hash } of prefixes) cache.add(hash);
+  return { cacheRead, cacheWrite: 0, input: tokens - cacheRead };
 }

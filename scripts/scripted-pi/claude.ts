@@ -1,4 +1,5 @@
 // A scripted Claude Opus 5.5 on loopback, which bills as Anthropic does and refuses thinking that is no longer valid.
+// It also stands in for two other models, whose caches keep any unchanged start and which bind nothing.
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
@@ -10,6 +11,7 @@ import {
   signatureOf,
   tokensOf,
   useCache,
+  usePrefixCache,
 } from "./claude-rules.ts";
 import { type Call, type ModelServer, register, type Script, type ScriptedModel } from "./model.ts";
 
@@ -26,7 +28,7 @@ const COMMON = {
 };
 const COMPAT = { forceAdaptiveThinking: true, supportsTemperature: false };
 /** pi's entries. Only the direct one makes pi ask for invalid thinking to be dropped. */
-const ENDPOINTS = {
+export const ENDPOINTS = {
   direct: {
     ...COMMON,
     id: "claude-opus-5-5",
@@ -34,6 +36,14 @@ const ENDPOINTS = {
     compat: { ...COMPAT, supportsMidConvoEffort: true, supportsMidConvoSystemMessages: true },
   },
   gateway: { ...COMMON, id: "anthropic/claude-opus-5.5", compat: { ...COMPAT, allowEmptySignature: true } },
+  kimi: {
+    ...COMMON,
+    id: "kimi-k2.7-code",
+    cost: { input: 0.95, output: 4, cacheRead: 0.19, cacheWrite: 0 },
+    contextWindow: 262_144,
+    maxTokens: 32_000,
+  },
+  deepseek: { ...COMMON, id: "deepseek-v4-pro", cost: { input: 1.32, output: 3.96, cacheRead: 0.044, cacheWrite: 0 } },
 };
 export type Endpoint = keyof typeof ENDPOINTS;
 
@@ -114,11 +124,12 @@ async function scripted(model: ScriptedModel): Promise<ClaudeReply> {
 
 export function claude(endpoint: Endpoint, { next, id = ENDPOINTS[endpoint].id }: ClaudeOptions = {}): Claude {
   const cache = new Set<string>();
+  const isClaude = ENDPOINTS[endpoint].id.includes("claude");
   let requests = 0;
 
   function bill(tokens: InputTokens & { output: number }): object {
     for (const kind of Object.keys(PRICES) as (keyof typeof PRICES)[])
-      self.dollars[kind] += (tokens[kind] * PRICES[kind]) / 1e6;
+      self.dollars[kind] += (tokens[kind] * ENDPOINTS[endpoint].cost[kind]) / 1e6;
     return {
       input_tokens: tokens.input,
       cache_read_input_tokens: tokens.cacheRead,
@@ -128,7 +139,7 @@ export function claude(endpoint: Endpoint, { next, id = ENDPOINTS[endpoint].id }
   }
 
   async function answer(body: Body, response: ServerResponse, model: ScriptedModel, script: Script): Promise<void> {
-    const prompt = readPrompt(body);
+    const prompt = readPrompt(body, isClaude);
     if (prompt.invalidThoughts && body.thinking?.block_binding?.prefix_mismatch_behavior !== "drop_block") {
       self.refusals++;
       return refuse(response, REFUSAL);
@@ -140,7 +151,8 @@ export function claude(endpoint: Endpoint, { next, id = ENDPOINTS[endpoint].id }
       : { text: (await script.sideReply?.({ messages: [{ role: "user", content: prompt.text }] })) ?? "side reply" };
     if (reply.isCold) cache.clear();
     const { text = "", calls = [], thinkingTokens = 0 } = reply;
-    const usage = bill({ ...useCache(cache, prompt), output: thinkingTokens + tokensOf(text + JSON.stringify(calls)) });
+    const input = isClaude ? useCache(cache, prompt) : usePrefixCache(cache, prompt);
+    const usage = bill({ ...input, output: thinkingTokens + tokensOf(text + JSON.stringify(calls)) });
     const dropped = prompt.invalidThoughts ? [{ type: "thinking_dropped", reason: "prefix_binding_mismatch" }] : [];
     const blocks = blocksOf(reply, request, thinkingTokens ? signatureOf(request, prompt, thinkingTokens) : undefined);
     stream(

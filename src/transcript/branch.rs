@@ -1,5 +1,6 @@
 //! The transcript itself: it hands each event to the parts that follow it.
 
+use super::bill::Bill;
 use super::call::Call;
 use super::commits;
 use super::context::Context;
@@ -8,21 +9,16 @@ use super::dialogue::{Asks, Dialogue, asks};
 use super::event::{Author, Event, Kind, Output, Speaker};
 use super::failures::Failures;
 use super::jobs::Jobs;
-use super::ledger::{Ledger, Totals};
 use super::note::{NoteStage, Notes};
 use super::plan::Plan;
 use super::protect::Protect;
 use super::reasoning::Reasoning;
-use super::record::Comeback;
 use super::results::{Place, Results};
 use super::usage::Usage;
-use crate::provider::{Evidence, Model, Prices, Terms};
+use crate::provider::{Evidence, Model, Terms};
 use crate::shell::resolve;
 use crate::text::cut::tail;
-use crate::text::tokens::rounded;
 
-/// pi-stow's seven tools, which every request carries and plain pi's would not.
-pub const OUR_TOOLS_CHARS: usize = 3_200;
 const REMARK_CHARS: usize = 1_000;
 
 /// Push a branch's entries in order, our own edits and checkpoints included.
@@ -42,7 +38,9 @@ pub struct Transcript {
     /// A line for each, after the position of its result.
     pub commits: Vec<(usize, String)>,
     pub usage: Usage,
-    pub ledger: Ledger,
+    pub bill: Bill,
+    /// The turn of the latest compaction or checkpoint.
+    pub last_compaction_turn: usize,
     pub cuts: Cuts,
     /// Whether another extension wrote the latest compaction that is not pi's own.
     pub has_rival: bool,
@@ -60,9 +58,9 @@ impl Transcript {
     }
 
     pub fn push(&mut self, event: Event) {
-        let (position, chars_before) = (self.context.next_position(), self.context.chars());
+        let position = self.context.next_position();
+        self.bill.push(&event, &self.context);
         if let Kind::Reply(reply) = &event.kind {
-            self.ledger.record_request(reply, &self.context);
             self.usage.record(reply, &self.context, self.context.idle_ms(self.last_time));
         }
         self.last_time = event.time.or(self.last_time);
@@ -86,18 +84,16 @@ impl Transcript {
             }
             Kind::Edit { target, text, chars, is_ours } => {
                 let Some(edited) = self.context.position_of(&target) else { return };
-                self.ledger.record_edit(edited, self.results.edit(edited, is_ours, &text, chars));
-                self.cuts.hand_over(&target);
+                self.results.edit(edited, is_ours, &text, chars);
                 if !is_ours {
                     self.dialogue.edit(edited, &text);
                 }
             }
-            Kind::Compaction { author, .. } => self.compact(&author, chars_before),
+            Kind::Compaction { author, .. } => self.compact(&author),
             Kind::Label { target, is_set } => self.results.label(&target, is_set),
-            Kind::Batch { is_cold } => self.ledger.record_batch(is_cold, self.turn),
             Kind::Relayed { start } => self.dialogue.expect_relayed(&start),
             Kind::NoteRequest => self.notes.stage = NoteStage::Asked,
-            Kind::StatsCleared => (self.cuts, self.ledger.shown) = (Cuts::default(), Totals::default()),
+            Kind::StatsCleared => self.cuts = Cuts::default(),
             Kind::Refusal { .. } | Kind::System { .. } | Kind::CacheWarmed | Kind::Other => {}
         }
     }
@@ -108,10 +104,7 @@ impl Transcript {
         let runs = call.runs(&self.cwd);
         self.results.files.note_runs(&runs, call.command.as_deref().unwrap_or_default());
         let place = Place { id, position, turn: self.turn, cwd: &self.cwd, remark: std::mem::take(&mut self.remark) };
-        let repeat = self.results.add(place, &call, output);
-        let fetched = output.fetched.as_ref().and_then(|(id, _)| self.context.position_on_branch(id));
-        let fetch = fetched.filter(|&position| self.results.is_retired(position)).map(|_| Comeback::Fetched);
-        self.ledger.record_output(position, output, fetch.or(repeat));
+        self.results.add(place, &call, output);
         if call.command.is_some() {
             self.failures.note(position, &runs, output);
         }
@@ -128,11 +121,11 @@ impl Transcript {
         }
     }
 
-    fn compact(&mut self, author: &Author, chars_before: usize) {
-        let (start, removed) = (self.context.start(), chars_before.saturating_sub(self.context.chars()));
+    fn compact(&mut self, author: &Author) {
+        let start = self.context.start();
         let ours = if let Author::Us(record) = author { Some(record) } else { None };
         self.has_rival = matches!(author, Author::Extension) || (self.has_rival && ours.is_none());
-        self.ledger.record_compaction(ours, removed, start, self.turn);
+        self.last_compaction_turn = self.turn;
         let is_saving = ours.is_some_and(|record| !record.stands_in);
         self.results.forget_before(start, is_saving, |position| self.failures.is_open(position));
         self.usage.forget_error();
@@ -151,11 +144,6 @@ impl Transcript {
     /// Whether the next request misses the cache whatever we do.
     pub fn is_cold(&self, model: &Model, terms: &Terms, now: Option<u64>) -> bool {
         self.is_new(model) || self.context.is_summary_new() || self.context.idle_ms(now) > terms.cache_lifetime_ms
-    }
-
-    /// What plain pi would have cost more over the requests of `totals`, in tokens at the input price.
-    pub fn saved_cost(&self, totals: &Totals, prices: Prices) -> f64 {
-        rounded(totals.credit(prices) - (OUR_TOOLS_CHARS * totals.requests) as f64 * prices.cached)
     }
 
     /// The size of the next request, going by the provider's count of the last.

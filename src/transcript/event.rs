@@ -3,6 +3,7 @@
 use regex::regex;
 use serde::Deserialize;
 
+use super::bill::Billing;
 use super::call::Call;
 use crate::session::{self, Agent, Block, Body, Ending, Entry, Json, Role, Stop, ToolResult, Usage};
 use crate::text::cut::char_count;
@@ -32,6 +33,7 @@ pub struct Event {
     /// Milliseconds since 1970.
     pub time: Option<u64>,
     pub kind: Kind,
+    pub billing: Billing,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -70,10 +72,6 @@ pub enum Kind {
         author: Author,
     },
     CacheWarmed,
-    /// Follows the edits of one of our batches.
-    Batch {
-        is_cold: bool,
-    },
     /// An extension is about to send a message that starts so, in the user's name.
     Relayed {
         start: String,
@@ -192,7 +190,6 @@ struct Fetched {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Data {
-    cold: bool,
     start: String,
 }
 
@@ -240,7 +237,8 @@ impl Event {
     }
 
     pub fn of(entry: &Entry) -> Self {
-        Self { id: entry.id().into_owned(), time: entry.time(), kind: kind_of(entry).unwrap_or_default() }
+        let kind = kind_of(entry).unwrap_or_default();
+        Self { id: entry.id().into_owned(), time: entry.time(), kind, billing: Billing::of(entry) }
     }
 
     /// The size of a message's content.
@@ -283,7 +281,6 @@ fn kind_of(entry: &Entry) -> Option<Kind> {
         Body::Label { target, label } => Kind::Label { target: target.to_string(), is_set: label.is_some() },
         Body::Usage { is_cache_warm: true, .. } => Kind::CacheWarmed,
         Body::CustomData { custom_type, data } => match &**custom_type {
-            "pi-stow.prune" => Kind::Batch { is_cold: data.parse::<Data>().unwrap_or_default().cold },
             "pi-stow.relayed" => Kind::Relayed { start: data.parse::<Data>()?.start },
             "pi-stow.tools" => Kind::System { chars: 0, changes_tools: true },
             "stow-stats-cleared" => Kind::StatsCleared,

@@ -1,6 +1,7 @@
 //! A branch as turns and blocks, with its files, failures, usage and savings. It is a pure function of the
 //! entries pushed into it: no clock and no disk. Pruning, checkpoints, the report and the statistics read it.
 
+mod bill;
 mod branch;
 mod call;
 mod commits;
@@ -12,7 +13,6 @@ mod event;
 mod failures;
 mod files;
 mod jobs;
-mod ledger;
 mod note;
 mod plan;
 mod protect;
@@ -25,7 +25,8 @@ pub mod testing;
 mod tests;
 mod usage;
 
-pub use branch::{OUR_TOOLS_CHARS, Transcript};
+pub use bill::{Amount, Bill, Billing, Cause, Comparison, Miss, Scale, Sizes, Statement};
+pub use branch::Transcript;
 pub use call::{Call, Subject};
 pub use contents::Excerpt;
 pub use context::Context;

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::event::Reply;
-use crate::provider::{Evidence, Terms, Tokens};
+use crate::provider::Evidence;
 use crate::text::tokens::estimate;
 
 /// After this many requests in a row without a hit, the provider is taken not to cache.
@@ -12,7 +12,8 @@ const TELLING_PREFIX_CHARS: usize = 16_000;
 
 #[derive(Debug, Default)]
 pub struct Usage {
-    requests: Vec<Tokens>,
+    /// The size of the last request.
+    pub last_prompt: f64,
     /// Of the latest model.
     evidence: Evidence,
     misses: usize,
@@ -26,12 +27,9 @@ impl Usage {
         if context.model() != Some(&reply.model) {
             (self.evidence, self.misses) = (Evidence::default(), 0);
         }
-        let (estimated, output) = (estimate(context.chars()) as f64, reply.output_tokens());
-        let Some(usage) = reply.usage else {
-            let cached = estimate(context.intact_chars()) as f64;
-            return self.requests.push(Tokens { cached, fresh: estimated - cached, output });
-        };
-        self.requests.push(Tokens { cached: usage.cache_read, fresh: usage.input + usage.cache_write, output });
+        let estimated = estimate(context.chars()) as f64;
+        self.last_prompt = reply.usage.map_or(estimated, |usage| usage.prompt());
+        let Some(usage) = reply.usage else { return };
         self.token_error = usage.prompt() - estimated;
         self.misses = if usage.cache_read + usage.cache_write == 0.0 { self.misses + 1 } else { 0 };
         if self.misses >= MISSES_WITHOUT_CACHE {
@@ -48,12 +46,6 @@ impl Usage {
         if has_kept {
             self.evidence.survived_ms = self.evidence.survived_ms.max(idle_ms);
         }
-        // After a pause, a miss says nothing about edits.
-        if context.is_edited()
-            && (has_kept || (usage.cache_read > 0.0 && idle_ms <= self.evidence.survived_ms.max(60_000)))
-        {
-            self.evidence.keeps_prefix = Some(has_kept);
-        }
     }
 
     pub(super) fn evidence(&self) -> Evidence {
@@ -67,15 +59,5 @@ impl Usage {
 
     pub(super) fn tokens_in(&self, context: &Context) -> f64 {
         (estimate(context.chars()) as f64 + self.token_error).max(0.0)
-    }
-
-    pub fn requests(&self) -> &[Tokens] {
-        &self.requests
-    }
-
-    /// Input and output from request number `first` on, in tokens at the base price of input.
-    pub fn bill(&self, terms: &Terms, first: usize) -> (f64, f64) {
-        let costs = self.requests.iter().skip(first).map(|&tokens| terms.cost(tokens));
-        costs.fold((0.0, 0.0), |sum, cost| (sum.0 + cost.0, sum.1 + cost.1))
     }
 }

@@ -150,14 +150,13 @@ fn pays(outlook: &Outlook, after: usize, is_mid_task: bool) -> bool {
     if price <= 0.0 {
         return true;
     }
-    let turns = (transcript.turn - transcript.ledger.last_compaction_turn) as f64;
+    let turns = (transcript.turn - transcript.last_compaction_turn) as f64;
     // What goes has piled up since the last compaction. Once carrying it has cost as much as removing it, it is time.
     let is_due = saving * turns / 2.0 >= price;
     let will_pay = price <= saving * (transcript.turn as f64).min(HORIZON_TURNS);
-    let (input, output) = transcript.usage.bill(terms, 0);
-    let credit = transcript.saved_cost(&transcript.ledger.all, *prices);
+    let bill = transcript.bill.so_far(terms);
     let sure_turns = if is_mid_task { SURE_TURNS_IN_MID_TASK } else { SURE_TURNS };
-    let is_affordable = outlay <= credit + (input + output) * RISK + saving * sure_turns;
+    let is_affordable = outlay <= bill.plain - bill.spent + bill.spent * RISK + saving * sure_turns;
     is_due && will_pay && is_affordable
 }
 

@@ -31,7 +31,7 @@ pub fn plan(transcript: &Transcript, moment: Moment, situation: &Situation, writ
             // A prompt soon after an interruption mostly steers the same task.
             let goes_on = moment != Moment::Prompt || (outlook.is_bound() && !outlook.is_cold);
             let is_mid_task = goes_on && transcript.dialogue.is_mid_task;
-            let is_crowded = transcript.usage.requests().last().is_some_and(|last| last.prompt() > CROWDED_TOKENS);
+            let is_crowded = transcript.usage.last_prompt > CROWDED_TOKENS;
             let is_timely = !is_mid_task || is_crowded || !outlook.is_bound();
             let checkpoint = (may_checkpoint && is_timely).then(|| checkpoint::paying(&outlook, is_mid_task, write));
             checkpoint.flatten().map(Step::Checkpoint)

@@ -31,10 +31,12 @@ impl Call {
         self.program.role
     }
 
+    /// Whether its name is one of `names`, which spaces separate.
     pub fn is(&self, names: &str) -> bool {
         is_among(names, &self.name)
     }
 
+    /// Whether one of `words`, which spaces separate, is among its arguments.
     pub fn has(&self, words: &str) -> bool {
         self.arguments.iter().any(|word| is_among(words, word))
     }
@@ -47,6 +49,13 @@ impl Call {
     pub fn edits_in_place(&self) -> bool {
         let is_flag = |word: &String| ["-i", "-pi", "-Ei", "--in-place"].iter().any(|flag| word.starts_with(flag));
         self.is("sed perl") && self.arguments.iter().any(is_flag)
+    }
+
+    /// For `set`, whether it turns the one-letter option on or off.
+    pub fn sets_option(&self, letter: char) -> Option<bool> {
+        let names_it = |flags: &&String| flags.starts_with(['-', '+']) && flags.contains(letter);
+        let flags = self.arguments.iter().rfind(names_it).filter(|_| self.is("set"))?;
+        Some(flags.starts_with('-'))
     }
 
     /// The arguments, each with its position.
@@ -74,6 +83,7 @@ impl Call {
         })
     }
 
+    /// The first operand, or nothing.
     pub fn subcommand(&self) -> &str {
         self.operands().next().map_or("", |(_, word)| word)
     }

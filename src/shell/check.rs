@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::call::{Argument, Call};
-use super::paths::resolve;
+use super::paths::{identity, resolve};
 use super::programs::{Checker, NEUTRAL, Operands, Program, Role, is_among};
 
 /// What a package manager does itself. Any other word is one of the package's scripts.
@@ -54,7 +54,13 @@ impl Check {
         if check.targets.is_empty() {
             check.targets.insert(folder);
         }
+        check.targets = check.targets.iter().map(|path| identity(path).into_owned()).collect();
         Some(check)
+    }
+
+    /// The runner with its tasks, such as `make lint test`.
+    pub fn name(&self) -> String {
+        [&self.runner].into_iter().chain(&self.tasks).cloned().collect::<Vec<_>>().join(" ")
     }
 
     fn add_option(&mut self, call: &Call, checker: Checker, name: &str, value: &str) {
@@ -90,7 +96,7 @@ impl Check {
     /// Whether this run, by passing, shows that `other` would pass. In doubt it does not.
     pub fn covers(&self, other: &Self) -> bool {
         let includes = |outer: &String, inner: &String| {
-            let is_below = |rest: &str| rest.is_empty() || outer == "/" || rest.starts_with(['/', ':', '[']);
+            let is_below = |rest: &str| rest.is_empty() || outer.ends_with('/') || rest.starts_with(['/', ':', '[']);
             inner.strip_prefix(outer.as_str()).is_some_and(is_below)
         };
         // A task is defined by the folder that it runs in, and no task is the default one.

@@ -2,10 +2,11 @@
 
 use super::files::{self, Effects};
 use super::kind::{self, Kind};
+use super::outcome::{Fate, Outcome};
 use super::runs::Run;
 use super::steps::{Step, steps};
-use super::tree::{Body, Pipeline, Stage};
-use super::{syntax, wrappers};
+use super::tree::{Body, Joint, Pipeline, Stage};
+use super::{order, syntax, wrappers};
 use crate::text::cut::head;
 
 /// A longer command is mostly a here-document, and what follows counts as printing anything.
@@ -34,6 +35,7 @@ impl Command {
         Self { pipelines, is_sound: is_sound && start.len() == text.len(), is_raw }
     }
 
+    /// What kind of output it prints.
     pub fn kind(&self) -> Kind {
         // If only `echo` prints, a variable that the command fills may hold a file.
         let fills_variable = |step: &Step| match step.stage.call() {
@@ -51,25 +53,58 @@ impl Command {
         }
     }
 
-    /// The files that it shows or changes, when it starts in `cwd`.
-    pub fn effects(&self, cwd: &str) -> Effects {
-        let (steps, folder) = steps(&self.pipelines, cwd);
+    /// The files that it has shown or changed, if it started in `cwd` and ended so.
+    pub fn effects(&self, cwd: &str, outcome: &Outcome) -> Effects {
+        let (steps, folder) = steps(&self.pipelines, cwd, outcome);
         files::effects(&steps, folder, self.is_sound)
     }
 
-    /// Whether its output may hold an instruction or skill file. `cwd` may be `/` if it is not known.
-    pub fn prints_instructions(&self, cwd: &str) -> bool {
+    /// The instruction and skill files that its output may hold. A path may be a pattern, as the command spells it.
+    pub fn instruction_files(&self, cwd: &str) -> Vec<String> {
         let kind = self.kind();
-        files::prints_instructions(&self.steps(cwd), kind.is_data() || kind == Kind::Raw)
+        let prints_data = kind.is_data() || kind == Kind::Raw;
+        self.steps(cwd).iter().flat_map(|step| files::instruction_files(step, prints_data)).collect()
     }
 
-    /// The programs that it runs, in order.
+    /// Whether it has any [`Self::instruction_files`]. `cwd` may be `/` if it is not known.
+    pub fn prints_instructions(&self, cwd: &str) -> bool {
+        !self.instruction_files(cwd).is_empty()
+    }
+
+    /// The programs that it names, in order.
     pub fn runs(&self, cwd: &str) -> Vec<Run> {
         self.steps(cwd).iter().filter_map(Run::of).collect()
     }
 
+    /// The programs that it has run or may have, given how it ended.
+    pub fn runs_given(&self, cwd: &str, outcome: &Outcome) -> Vec<Run> {
+        let (steps, _) = steps(&self.pipelines, cwd, outcome);
+        steps.iter().filter(|step| step.fate != Fate::NotRun).filter_map(Run::of).collect()
+    }
+
+    /// Whether all that it prints is in an order that it asked for, so that the ends matter most.
+    pub fn is_sorted(&self) -> bool {
+        order::is_sorted(&self.pipelines)
+    }
+
+    /// Whether it asks for a run's first or sorted lines, which hold no totals to go by.
+    pub fn picks_lines(&self) -> bool {
+        self.steps("/").iter().any(|step| step.place.is_fed && step.stage.call().is_some_and(|it| it.is("head sort")))
+    }
+
+    /// The folder that a leading `cd folder &&` goes to, or else `cwd`, and the rest of the `text` that was parsed.
+    pub fn without_cd<'t>(&self, text: &'t str, cwd: &str) -> (String, &'t str) {
+        let is_cd = |first: &&Pipeline| match &first.stages[..] {
+            [stage] => first.joint == Joint::And && stage.call().is_some_and(|call| call.is("cd")),
+            _ => false,
+        };
+        let Some(first) = self.pipelines.first().filter(is_cd) else { return (cwd.to_owned(), text.trim()) };
+        let (_, folder) = steps(std::slice::from_ref(first), cwd, &Outcome::UNKNOWN);
+        (folder, text.get(first.joint_end..).unwrap_or(text).trim())
+    }
+
     pub(super) fn steps(&self, cwd: &str) -> Vec<Step<'_>> {
-        steps(&self.pipelines, cwd).0
+        steps(&self.pipelines, cwd, &Outcome::UNKNOWN).0
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -86,12 +121,5 @@ fn sets_raw(text: &str, pipelines: &[Pipeline]) -> bool {
     let is_raw = |assignment: &String| assignment.strip_prefix(RAW) == Some("=1");
     // PowerShell's form, which is not bash.
     regex::regex!(r#"(?:^|;)[ \n]*\$env:PI_STOW_RAW ?= ?["']?1["']?(?:[ \r\n;&]|$)"#).is_match(text)
-        || steps(pipelines, "/").0.iter().any(|step| step.stage.assignments.iter().any(is_raw))
-}
-
-/// The folder of a leading `cd folder &&`, and the rest of the command as it was written.
-pub fn split_cd(command: &str) -> (&str, &str) {
-    let parts = command.trim().strip_prefix("cd ").and_then(|rest| rest.split_once("&&"));
-    let parts = parts.filter(|(folder, _)| !folder.contains([';', '|', '\n']));
-    parts.map_or((".", command.trim()), |(folder, rest)| (folder.trim().trim_matches(['"', '\'']), rest.trim()))
+        || steps(pipelines, "/", &Outcome::UNKNOWN).0.iter().any(|step| step.stage.assignments.iter().any(is_raw))
 }

@@ -1,7 +1,9 @@
 //! Which files a command shows or changes.
 
 use super::call::Call;
-use super::paths::{is_instruction, resolve};
+use super::instructions::is_instruction;
+use super::outcome::Fate;
+use super::paths::resolve;
 use super::programs::Role;
 use super::steps::Step;
 use super::tree::{Body, Group};
@@ -18,6 +20,7 @@ impl Span {
     }
 }
 
+/// What a call does to a file.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Access {
     /// Shows exactly these lines, so it supersedes earlier views of them.
@@ -27,6 +30,8 @@ pub enum Access {
     /// Shows some lines.
     Peek,
     Edit,
+    /// A command that would change the file failed, or may not have been reached. What the file holds is not known.
+    MaybeEdit,
     /// Replaces the file with text that the call holds.
     Write,
 }
@@ -49,7 +54,7 @@ pub fn effects(steps: &[Step], folder: String, is_sound: bool) -> Effects {
         Body::Unread => true,
     };
     let is_alone = is_sound && steps.iter().filter(is_program).count() == 1;
-    for step in steps {
+    for step in steps.iter().filter(|step| step.fate != Fate::NotRun) {
         let mut touch = |words: &[&str], access: Access| {
             let paths = words.iter().filter(|word| is_path(word));
             effects.accesses.extend(paths.map(|word| (resolve(&step.folder, word), access.clone())));
@@ -63,13 +68,15 @@ pub fn effects(steps: &[Step], folder: String, is_sound: bool) -> Effects {
             let access = match access {
                 Access::Read(Span::WHOLE) if !is_exact => Access::Dump,
                 Access::Read(_) if !is_exact => Access::Peek,
+                Access::Edit if step.fate != Fate::Succeeded => Access::MaybeEdit,
                 access => access,
             };
             touch(&files, access);
             effects.searches |= call.role() == Role::Searcher
                 && (step.stage.filter().is_none() || !step.place.is_fed || !files.is_empty());
         }
-        touch(step.stage.output.as_deref().as_slice(), Access::Edit);
+        let is_written = matches!(step.fate, Fate::Succeeded | Fate::Ran);
+        touch(step.stage.output.as_deref().as_slice(), if is_written { Access::Edit } else { Access::MaybeEdit });
     }
     effects
 }
@@ -106,26 +113,22 @@ fn printed(script: &str) -> Option<Span> {
     Some(Span(first.parse().ok()?, if last == "$" { usize::MAX } else { last.parse().ok()? }))
 }
 
-/// Whether a program that prints files is given an instruction file, or may be by a loop, a search or a script.
-pub fn prints_instructions(steps: &[Step], prints_data: bool) -> bool {
-    steps.iter().any(|step| {
-        let names_one = |word: &str| is_instruction(&resolve(&step.folder, word));
-        let holds_one = |word: &String| {
-            word.split([' ', '"', '\'', '(', ')', ':']).any(|part| part.contains('.') && names_one(part))
-        };
-        match &step.stage.body {
-            _ if step.stage.input.as_deref().is_some_and(names_one) => true,
-            Body::Call(call) => match access_of(call) {
-                Some((_, Access::Edit)) => false,
-                Some((files, _)) => step.stage.output.is_none() && files.into_iter().any(names_one),
-                None if call.name.is_empty() => {
-                    prints_data
-                        && step.stage.assignments.iter().any(|word| names_one(word.rsplit('=').next().unwrap_or(word)))
-                }
-                None => prints_data && call.role() != Role::Silent && call.arguments.iter().any(holds_one),
-            },
-            Body::Group(Group::Loop(words), _) => prints_data && words.iter().any(holds_one),
-            Body::Group(..) | Body::Unread => false,
-        }
-    })
+/// The instruction files that a program which prints files is given, or may be by a loop, a search or a script.
+pub fn instruction_files(step: &Step, prints_data: bool) -> Vec<String> {
+    fn names_within(words: &[String]) -> Vec<&str> {
+        let parts = words.iter().flat_map(|word| word.split([' ', '"', '\'', '(', ')', ':', '=']));
+        parts.filter(|part| part.contains('.')).collect()
+    }
+    let mut words = match &step.stage.body {
+        Body::Call(call) => match access_of(call) {
+            Some((files, access)) if access != Access::Edit && step.stage.output.is_none() => files,
+            None if prints_data && call.name.is_empty() => names_within(&step.stage.assignments),
+            None if prints_data && call.role() != Role::Silent => names_within(&call.arguments),
+            _ => Vec::new(),
+        },
+        Body::Group(Group::Loop(words), _) if prints_data => names_within(words),
+        Body::Group(..) | Body::Unread => Vec::new(),
+    };
+    words.extend(step.stage.input.as_deref());
+    words.into_iter().map(|word| resolve(&step.folder, word)).filter(|path| is_instruction(path)).collect()
 }

@@ -89,7 +89,7 @@ pub fn of_stage(stage: &Stage) -> Option<Kind> {
         }
         // The here-document is the program, which may print anything.
         Body::Call(call)
-            if stage.has_here_document
+            if stage.here_document.is_some()
                 && matches!(call.role(), Role::Interpreter | Role::Shell)
                 && call.subcommand().is_empty() =>
         {

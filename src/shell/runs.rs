@@ -1,12 +1,22 @@
 //! The programs that a command runs, without what only starts them or trims their output.
 
+use regex::regex;
+
 use super::check::Check;
-use super::paths::resolve;
-use super::programs::Role;
+use super::git::GitAction;
+use super::outcome::Fate;
+use super::paths::{identity, resolve};
+use super::programs::{Role, is_among};
 use super::steps::Step;
 
+/// One program that a command runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Run {
+    /// As the command spells it, with its assignments and wrappers.
+    pub written: String,
+    /// Where the shell is when it reads that.
+    pub start_folder: String,
+    /// Where the program runs, which a wrapper may have changed.
     pub folder: String,
     /// In lower case, with no folder: `pytest` for `.venv/bin/python3 -m pytest`.
     pub program: String,
@@ -21,6 +31,9 @@ pub struct Run {
     pub is_chore: bool,
     /// What it tests, builds or lints, if the table of programs knows it.
     pub check: Option<Check>,
+    /// What it does to commits, and the folder of their repository.
+    pub git: Option<(GitAction, String)>,
+    pub fate: Fate,
 }
 
 impl Run {
@@ -30,7 +43,12 @@ impl Run {
         if call.name.is_empty() || call.is("cd pushd popd") || trims_output || step.place.is_substituted {
             return None;
         }
+        let repository = || resolve(&step.folder, call.folder_option(call.leading_options().len()).unwrap_or("."));
         Some(Self {
+            written: step.stage.written.clone(),
+            git: GitAction::of(step.stage, call).map(|action| (action, repository())),
+            fate: step.fate,
+            start_folder: step.start_folder.clone(),
             folder: step.folder.clone(),
             program: call.name.clone(),
             path: call.word.contains('/').then(|| resolve(&step.folder, &call.word)),
@@ -43,13 +61,24 @@ impl Run {
         })
     }
 
+    /// Whether it tests, builds or lints: by the table of programs, or as a script that is named so.
+    pub fn is_check(&self) -> bool {
+        let script = match self.arguments.first() {
+            Some(first) if is_among("sh bash zsh python node tsx ruby", &self.program) => first,
+            _ if self.path.is_some() => &self.program,
+            _ => return self.check.is_some(),
+        };
+        let is_named_so = regex!(r"^(?:[^ ]*[/_.-])?(?:tests?|checks?|lint|build|ci|verify)(?:[_.-][^ /]*)?$");
+        self.check.is_some() || is_named_so.is_match(script)
+    }
+
     /// Whether this run, by passing, shows that `other` would pass. An unknown program covers only the same call.
     pub fn covers(&self, other: &Self) -> bool {
         match (&self.check, &other.check) {
             (Some(check), Some(other)) => check.covers(other),
             _ => {
                 self.path == other.path
-                    && self.folder == other.folder
+                    && identity(&self.folder) == identity(&other.folder)
                     && self.program == other.program
                     && self.arguments == other.arguments
             }

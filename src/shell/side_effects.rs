@@ -1,6 +1,6 @@
 //! What a program may do besides printing, as far as its name and arguments tell.
 
-use super::paths::resolve;
+use super::paths::{below, resolve};
 use super::programs::is_among;
 use super::runs::Run;
 
@@ -18,8 +18,7 @@ impl Run {
     pub fn may_have_changed(&self, path: &str, command: &str) -> bool {
         let is_within = |word: &str| {
             let named = resolve(&self.folder, word.trim_end_matches("..."));
-            word.contains(['*', '$', '{'])
-                || path.strip_prefix(&named).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            word.contains(['*', '$', '{']) || below(&named, path).is_some()
         };
         if is_among(SCRIPT_RUNNERS, &self.program) {
             let walks = ["glob", "walk", "listdir", "readdir", "iterdir"].iter().any(|word| command.contains(word));

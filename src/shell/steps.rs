@@ -1,16 +1,21 @@
 //! A command as a flat list of the programs that it runs here, each with its circumstances.
 
 use super::call::Call;
+use super::outcome::{Fate, Outcome};
 use super::paths::resolve;
 use super::tree::{Body, Group, Joint, Pipeline, Stage};
 
-/// No system goes into a longer one.
+/// No system goes into a longer folder, and a thousand `cd`s would otherwise fill the memory with paths.
 const LONGEST_PATH: usize = 1_024;
 
 pub struct Step<'a> {
     pub stage: &'a Stage,
+    /// The shell's working directory.
+    pub start_folder: String,
+    /// Where the program runs, which a wrapper may have changed.
     pub folder: String,
     pub place: Place,
+    pub fate: Fate,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,50 +40,71 @@ struct Shell {
 }
 
 /// The steps in the order in which they start, and the working directory at the end.
-pub fn steps<'a>(pipelines: &'a [Pipeline], cwd: &str) -> (Vec<Step<'a>>, String) {
-    let (mut steps, mut shell) = (Vec::new(), Shell { folder: cwd.to_owned(), ..Shell::default() });
-    walk(pipelines, Place::default(), &mut shell, &mut steps);
-    (steps, shell.folder)
+pub fn steps<'a>(pipelines: &'a [Pipeline], cwd: &str, outcome: &Outcome) -> (Vec<Step<'a>>, String) {
+    let mut walker = Walker { outcome, steps: Vec::new() };
+    let mut shell = Shell { folder: cwd.to_owned(), ..Shell::default() };
+    walker.walk(pipelines, Place::default(), outcome.fate, &mut shell);
+    (walker.steps, shell.folder)
 }
 
-fn walk<'a>(pipelines: &'a [Pipeline], outer: Place, shell: &mut Shell, steps: &mut Vec<Step<'a>>) {
-    let endings = endings(pipelines);
-    for (at, (pipeline, ending)) in pipelines.iter().zip(endings).enumerate() {
-        let is_fallback = at > 0 && pipelines[at - 1].joint == Joint::Or;
-        let stops_shell = shell.exits_on_error && pipeline.joint == Joint::Then;
-        let is_hidden = is_fallback || pipeline.is_negated || !(ending.decides_status || stops_shell);
-        for (position, stage) in pipeline.stages.iter().enumerate() {
-            let is_piped = position + 1 < pipeline.stages.len();
-            let is_background = outer.is_background || ending.is_background || detaches(stage);
-            let place = Place {
-                is_fed: outer.is_fed || position > 0,
-                is_diverted: outer.is_diverted || is_piped || stage.output.is_some(),
-                is_substituted: outer.is_substituted,
-                is_status_hidden: outer.is_status_hidden
-                    || is_hidden
-                    || is_background
-                    || (is_piped && !shell.has_pipefail),
-                is_background,
-            };
-            enter(stage, place, shell, steps);
+struct Walker<'a, 'o> {
+    outcome: &'o Outcome<'o>,
+    steps: Vec<Step<'a>>,
+}
+
+impl<'a> Walker<'a, '_> {
+    fn walk(&mut self, pipelines: &'a [Pipeline], outer: Place, whole: Fate, shell: &mut Shell) {
+        let endings = endings(pipelines);
+        let fates = self.outcome.of_script(pipelines, whole);
+        for (at, pipeline) in pipelines.iter().enumerate() {
+            let is_fallback = at > 0 && pipelines[at - 1].joint == Joint::Or;
+            let stops_shell = shell.exits_on_error && pipeline.joint == Joint::Then;
+            let is_hidden = is_fallback || pipeline.is_negated || !(endings[at].decides_status || stops_shell);
+            for (position, stage) in pipeline.stages.iter().enumerate() {
+                let is_piped = position + 1 < pipeline.stages.len();
+                let is_background = outer.is_background || endings[at].is_background || detaches(stage);
+                let place = Place {
+                    is_fed: outer.is_fed || position > 0,
+                    is_diverted: outer.is_diverted || is_piped || stage.output.is_some(),
+                    is_substituted: outer.is_substituted,
+                    is_status_hidden: outer.is_status_hidden
+                        || is_hidden
+                        || is_background
+                        || (is_piped && !shell.has_pipefail),
+                    is_background,
+                };
+                let fate = match fates[at] {
+                    // `make || exit 1` passed, if the script did.
+                    Fate::Ran if whole == Fate::Succeeded && !place.is_status_hidden => Fate::Succeeded,
+                    fate if is_piped => self.outcome.of_piped(stage, fate, !place.is_status_hidden),
+                    fate => fate,
+                };
+                self.enter(stage, place, fate, shell);
+            }
         }
     }
-}
 
-fn enter<'a>(stage: &'a Stage, place: Place, shell: &mut Shell, steps: &mut Vec<Step<'a>>) {
-    let folder = stage.folder.as_ref().map_or_else(|| shell.folder.clone(), |folder| resolve(&shell.folder, folder));
-    let subshell = || Shell { folder: folder.clone(), earlier_folders: Vec::new(), ..*shell };
-    for inner in &stage.substitutions {
-        let place = Place { is_diverted: true, is_substituted: true, is_status_hidden: true, ..Place::default() };
-        walk(inner, place, &mut subshell(), steps);
-    }
-    steps.push(Step { stage, folder: folder.clone(), place });
-    match &stage.body {
-        Body::Call(call) => shell.run(call),
-        Body::Group(Group::Subshell, inner) => walk(inner, place, &mut subshell(), steps),
-        Body::Group(Group::Braces, inner) => walk(inner, place, shell, steps),
-        Body::Group(_, inner) => walk(inner, Place { is_status_hidden: true, ..place }, shell, steps),
-        Body::Unread => {}
+    fn enter(&mut self, stage: &'a Stage, place: Place, fate: Fate, shell: &mut Shell) {
+        let folder =
+            stage.folder.as_ref().map_or_else(|| shell.folder.clone(), |folder| resolve(&shell.folder, folder));
+        let subshell = || Shell { folder: folder.clone(), earlier_folders: Vec::new(), ..*shell };
+        // The stage's status says nothing of how its substitutions, or the rounds of its loop, ended.
+        let started = if matches!(fate, Fate::NotRun | Fate::Perhaps) { fate } else { Fate::Ran };
+        for inner in &stage.substitutions {
+            let place = Place { is_diverted: true, is_substituted: true, is_status_hidden: true, ..Place::default() };
+            self.walk(inner, place, started, &mut subshell());
+        }
+        self.steps.push(Step { stage, start_folder: shell.folder.clone(), folder: folder.clone(), place, fate });
+        let hidden = Place { is_status_hidden: true, ..place };
+        match &stage.body {
+            Body::Call(_) if matches!(fate, Fate::Failed | Fate::NotRun) => {}
+            Body::Call(call) => shell.run(call),
+            Body::Group(Group::Subshell, inner) => self.walk(inner, place, fate, &mut subshell()),
+            Body::Group(Group::Braces, inner) => self.walk(inner, place, fate, shell),
+            Body::Group(Group::Branch, inner) if fate != Fate::NotRun => self.walk(inner, hidden, Fate::Perhaps, shell),
+            Body::Group(_, inner) => self.walk(inner, hidden, started, shell),
+            Body::Unread => {}
+        }
     }
 }
 
@@ -129,21 +155,14 @@ impl Shell {
             }
             "cd" | "pushd" | "set-location" => {
                 let target = call.operands().last().map_or("~", |(_, word)| word);
-                let folder = resolve(&self.folder, if target == "~" { "~/" } else { target });
+                let folder = resolve(&self.folder, target);
                 if folder.len() <= LONGEST_PATH {
                     self.earlier_folders.push(std::mem::replace(&mut self.folder, folder));
                 }
             }
             "set" => {
-                for flags in &call.arguments {
-                    let is_on = flags.starts_with('-');
-                    if flags.starts_with(['-', '+']) && flags.contains('e') {
-                        self.exits_on_error = is_on;
-                    }
-                    if flags.starts_with(['-', '+']) && flags.ends_with('o') && call.has("pipefail") {
-                        self.has_pipefail = is_on;
-                    }
-                }
+                self.exits_on_error = call.sets_option('e').unwrap_or(self.exits_on_error);
+                self.has_pipefail = call.sets_option('o').filter(|_| call.has("pipefail")).unwrap_or(self.has_pipefail);
             }
             _ => {}
         }

@@ -12,6 +12,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 use super::call::Call;
 use super::tree::{Body, Group, Joint, Pipeline, Stage};
 
+/// Deeper groups are not read, so that no command can exhaust the stack.
 pub const DEEPEST_NESTING: usize = 32;
 /// Real commands take well under a millisecond, but the grammar needs a minute for some broken ones.
 const LONGEST_PARSE: Duration = Duration::from_millis(500);
@@ -53,6 +54,8 @@ struct Reader<'a> {
     pipelines: Vec<Pipeline>,
     is_after_pipe: bool,
     is_after_negation: bool,
+    /// The pipeline and the stage whose here-document has been opened. More of the line may come before its text.
+    awaits_text: Option<(usize, usize)>,
 }
 
 impl<'a> Reader<'a> {
@@ -61,7 +64,14 @@ impl<'a> Reader<'a> {
         if depth > DEEPEST_NESTING {
             return vec![Pipeline::of(Stage::of(Body::Unread))];
         }
-        let mut reader = Self { script, depth, pipelines: Vec::new(), is_after_pipe: false, is_after_negation: false };
+        let mut reader = Self {
+            script,
+            depth,
+            pipelines: Vec::new(),
+            is_after_pipe: false,
+            is_after_negation: false,
+            awaits_text: None,
+        };
         // A list of a thousand commands is a tree of that depth, so this is a loop.
         in_order(parent, |node| reader.take(node));
         reader.pipelines
@@ -72,9 +82,9 @@ impl<'a> Reader<'a> {
         match node.kind() {
             "|" | "|&" => self.is_after_pipe = true,
             "!" => self.is_after_negation = true,
-            "&&" => self.join(Joint::And),
-            "||" => self.join(Joint::Or),
-            "&" => self.join(Joint::Background),
+            "&&" => self.join(Joint::And, node),
+            "||" => self.join(Joint::Or, node),
+            "&" => self.join(Joint::Background, node),
             "command" | "declaration_command" | "unset_command" => self.command(node),
             "variable_assignment" | "test_command" | "command_substitution" | "process_substitution" => {
                 self.statement(node);
@@ -87,8 +97,9 @@ impl<'a> Reader<'a> {
             }
             "if_statement" | "case_statement" | "function_definition" => self.group(node, Group::Branch),
             "file_redirect" => self.redirect(node),
-            "heredoc_start" => self.last_stage().has_here_document = true,
+            "heredoc_start" => self.open_here_document(),
             "heredoc_body" | "herestring_redirect" => {
+                self.fill_here_document(node);
                 let found = self.substitutions(node);
                 self.last_stage().substitutions.extend(found);
             }
@@ -103,12 +114,14 @@ impl<'a> Reader<'a> {
             Some(pipeline) => pipeline.stages.push(stage),
             None => self.pipelines.push(Pipeline { is_negated: self.is_after_negation, ..Pipeline::of(stage) }),
         }
-        (self.is_after_pipe, self.is_after_negation) = (false, false);
+        self.is_after_pipe = false;
+        self.is_after_negation = false;
     }
 
-    fn join(&mut self, joint: Joint) {
+    fn join(&mut self, joint: Joint, operator: Node) {
         if let Some(pipeline) = self.pipelines.last_mut() {
             pipeline.joint = joint;
+            pipeline.joint_end = operator.end_byte();
         }
     }
 
@@ -119,12 +132,25 @@ impl<'a> Reader<'a> {
         self.pipelines.last_mut().and_then(|pipeline| pipeline.stages.last_mut()).expect("one was just added")
     }
 
+    fn open_here_document(&mut self) {
+        self.last_stage().here_document = Some(String::new());
+        self.awaits_text = self.pipelines.last().map(|last| (self.pipelines.len() - 1, last.stages.len() - 1));
+    }
+
+    fn fill_here_document(&mut self, body: Node) {
+        if let Some((pipeline, stage)) = self.awaits_text.take() {
+            self.pipelines[pipeline].stages[stage].here_document = Some(self.text(body).to_owned());
+        }
+    }
+
     fn group(&mut self, node: Node, group: Group) {
         self.push(Stage::of(Body::Group(group, Self::read(node, self.script, self.depth + 1))));
     }
 
     fn command(&mut self, node: Node) {
-        let (mut words, mut assignments, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut assignments = Vec::new();
+        let mut redirects = Vec::new();
         for child in node.children(&mut node.walk()) {
             match child.kind() {
                 "variable_assignment" => assignments.push(self.word(child)),
@@ -136,7 +162,8 @@ impl<'a> Reader<'a> {
             }
         }
         let substitutions = self.substitutions(node);
-        self.push(Stage { assignments, substitutions, ..Stage::of(Body::Call(Call::new(words))) });
+        let written = self.text(node).to_owned();
+        self.push(Stage { written, assignments, substitutions, ..Stage::of(Body::Call(Call::new(words))) });
         redirects.into_iter().for_each(|redirect| self.redirect(redirect));
     }
 
@@ -212,7 +239,8 @@ fn in_order<'tree>(parent: Node<'tree>, mut visit: impl FnMut(Node<'tree>) -> bo
 
 /// A backslash before a letter stays, since it is more likely part of a Windows path than an escape.
 fn unquote(word: &str) -> String {
-    let (mut plain, mut quote) = (String::with_capacity(word.len()), None);
+    let mut plain = String::with_capacity(word.len());
+    let mut quote = None;
     let mut chars = word.chars().peekable();
     while let Some(char) = chars.next() {
         match (quote, char) {

@@ -9,6 +9,8 @@ pub struct Pipeline {
     /// What joins it to the next pipeline.
     pub joint: Joint,
     pub is_negated: bool,
+    /// Where in its script the next pipeline's text starts, if `&&` or `||` joins them.
+    pub joint_end: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,8 @@ pub enum Joint {
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub body: Body,
+    /// A call as the script spells it, with its assignments and wrappers.
+    pub written: String,
     /// The `NAME=value` words before it.
     pub assignments: Vec<String>,
     /// The names of the wrappers that were removed, outermost first.
@@ -32,7 +36,8 @@ pub struct Stage {
     pub output: Option<String>,
     /// The file that it reads as its input.
     pub input: Option<String>,
-    pub has_here_document: bool,
+    /// The text of its here-document.
+    pub here_document: Option<String>,
     /// Each `$(…)` and `<(…)` in its words.
     pub substitutions: Vec<Vec<Pipeline>>,
     /// What it runs in a container, on another machine or on each file that it finds.
@@ -60,7 +65,7 @@ pub enum Group {
 
 impl Pipeline {
     pub fn of(stage: Stage) -> Self {
-        Self { stages: vec![stage], joint: Joint::Then, is_negated: false }
+        Self { stages: vec![stage], joint: Joint::Then, is_negated: false, joint_end: 0 }
     }
 }
 
@@ -68,12 +73,13 @@ impl Stage {
     pub fn of(body: Body) -> Self {
         Self {
             body,
+            written: String::new(),
             assignments: Vec::new(),
             wrappers: Vec::new(),
             folder: None,
             output: None,
             input: None,
-            has_here_document: false,
+            here_document: None,
             substitutions: Vec::new(),
             elsewhere: Vec::new(),
         }

@@ -5,14 +5,18 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use regex::regex;
 use serde::Deserialize;
 
-use crate::session::{Ending, Json, ToolCall};
-use crate::shell::{Access, Command, Run, Span, resolve, split_cd};
+use crate::session::{Ending, Json, Status, ToolCall};
+use crate::shell::{Access, Command, Fate, Outcome, Run, Span, identity, resolve};
 use crate::text::cut::{char_count, head};
 
 /// A search that matches in more files than this is a survey, not a look at each of them.
 const MAX_SEARCHED_FILES: usize = 12;
 /// Enough for a secret to be whole when it is redacted, before the subject is cut shorter.
 const SUBJECT_CHARS: usize = 2_000;
+/// The heading in which another agent gives a command's exit status.
+const STATUS_CHARS: usize = 200;
+/// The reason for blocking a command is a few sentences.
+const LONGEST_REFUSAL_BYTES: usize = 1_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Call {
@@ -41,12 +45,42 @@ pub struct Call {
 /// What a call is about, for a line that stands for it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
+    /// Without a leading `cd` to the working directory.
     Command(String),
     /// Absolute.
     Path(String),
     /// A pattern, query or URL, and the absolute path that it applies to.
     Topic(String, Option<String>),
     Arguments(String),
+}
+
+/// What a call's result shows of how the call went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Printed<'a> {
+    pub text: &'a str,
+    pub has_failed: bool,
+    /// Whether the text was compacted.
+    pub is_cut: bool,
+}
+
+impl<'a> Printed<'a> {
+    fn outcome(self) -> Outcome<'a> {
+        // Claude Code and Codex give the status before the output.
+        let has_status = || {
+            let status = regex!(r"(?m)^(?:(?:Error: )?Exit code:?|Process exited with code) -?[0-9]");
+            status.is_match(head(self.text, STATUS_CHARS))
+        };
+        match Ending::of(self.text).status {
+            _ if !self.has_failed => Outcome::new(Fate::Succeeded, self.text),
+            Some(Status::Exited(_)) => Outcome::new(Fate::Failed, self.text),
+            Some(_) => Outcome::stopped(self.text),
+            None if has_status() => Outcome::new(Fate::Failed, self.text),
+            // An error with no exit status is a refusal, by the user or by a permission rule, unless it is so long
+            // that it has to be output.
+            None if self.text.len() <= LONGEST_REFUSAL_BYTES => Outcome::new(Fate::NotRun, ""),
+            None => Outcome::new(Fate::Perhaps, ""),
+        }
+    }
 }
 
 /// Other programs write sessions too, so no field has a fixed type.
@@ -81,14 +115,16 @@ pub(super) fn digest(value: impl Hash) -> u64 {
 
 impl Call {
     pub fn of(call: &ToolCall) -> Self {
-        let (tool, json) = (call.tool(), call.pi_arguments().raw());
+        let tool = call.tool();
+        let json = call.pi_arguments().raw();
         let arguments: Arguments = call.pi_arguments().parse().unwrap_or_default();
         // Some models send the list of edits as a JSON string, which pi accepts.
         let quoted_edits = text(&arguments.edits);
         let edits: Vec<Arguments> =
             serde_json::from_str(quoted_edits.as_deref().unwrap_or(arguments.edits.raw())).unwrap_or_default();
         let patch = text(&arguments.patch).or_else(|| text(&arguments.input)).unwrap_or_default();
-        let patched = regex!(r"(?m)^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ b/)(.+)$").captures_iter(&patch);
+        let patched =
+            regex!(r"(?m)^(?:\*\*\* (?:(?:Update|Add|Delete) File|Move to): |\+\+\+ b/)(.+)$").captures_iter(&patch);
         let patched = patched.map(|found| found[1].trim().to_owned());
         let replacement = |edit: &Arguments| Some((text(&edit.old_text)?, text(&edit.new_text).unwrap_or_default()));
         let replacements = edits.iter().chain([&arguments]).filter_map(replacement);
@@ -113,22 +149,31 @@ impl Call {
 
     /// A read of the whole file.
     pub fn read(id: &str, path: &str) -> Self {
-        let (tool, chars) = ("read".to_owned(), char_count(path));
+        let tool = "read".to_owned();
+        let chars = char_count(path);
         Self { id: id.to_owned(), tool, chars, path: Some(path.to_owned()), digest: digest(path), ..Self::default() }
     }
 
     /// The same for two calls that ask for the same thing.
     pub(super) fn identity(&self, cwd: &str) -> u64 {
-        let Some(command) = &self.command else { return self.digest };
-        let (folder, command) = split_cd(command);
-        digest((&self.tool, command, resolve(cwd, folder)))
+        let Some((folder, command)) = self.without_cd(cwd) else { return self.digest };
+        digest((&self.tool, command, identity(&folder)))
+    }
+
+    /// The folder that a command starts by going to, and the rest of it.
+    fn without_cd(&self, cwd: &str) -> Option<(String, &str)> {
+        let text = self.command.as_deref()?;
+        Some(self.parsed.as_ref().map_or_else(|| (cwd.to_owned(), text), |parsed| parsed.without_cd(text, cwd)))
     }
 
     pub(super) fn subject(&self, cwd: &str) -> Subject {
         let start = |text: &str| head(text, SUBJECT_CHARS).to_owned();
         let path = self.path.as_ref().or(self.patched.first()).map(|path| resolve(cwd, head(path, SUBJECT_CHARS)));
         match (&self.command, &self.topic, path) {
-            (Some(command), ..) => Subject::Command(start(command)),
+            (Some(command), ..) => match self.without_cd(cwd) {
+                Some((folder, rest)) if identity(&folder) == identity(cwd) => Subject::Command(start(rest)),
+                _ => Subject::Command(start(command)),
+            },
             (_, Some(topic), path) => Subject::Topic(start(topic), path),
             (.., Some(path)) => Subject::Path(path),
             _ => Subject::Arguments(start(&self.arguments)),
@@ -151,22 +196,31 @@ impl Call {
         self.parsed.as_ref().map(|command| command.runs(cwd)).unwrap_or_default()
     }
 
-    pub(super) fn prints_instructions(&self, cwd: &str) -> bool {
-        self.parsed.as_ref().is_some_and(|command| command.prints_instructions(cwd))
+    /// Those of them that its result shows to have run, or leaves in doubt.
+    pub(super) fn runs_given(&self, printed: Printed, cwd: &str) -> Vec<Run> {
+        self.parsed.as_ref().map(|command| command.runs_given(cwd, &printed.outcome())).unwrap_or_default()
     }
 
-    /// The files that the call shows or changes, by absolute path, judged without its result.
+    /// The instruction files that a command may print.
+    pub(super) fn instruction_files(&self, cwd: &str) -> Vec<String> {
+        self.parsed.as_ref().map(|command| command.instruction_files(cwd)).unwrap_or_default()
+    }
+
+    /// The files that the call shows or changes if it succeeds, by absolute path.
     pub fn files(&self, cwd: &str) -> Vec<(String, Access)> {
-        self.accesses("", true, cwd)
+        self.accesses(Printed::default(), cwd)
     }
 
-    /// The same, given what it printed. `is_exact` is false if that was compacted, or the call failed.
-    pub(super) fn accesses(&self, output: &str, is_exact: bool, cwd: &str) -> Vec<(String, Access)> {
+    /// The files that it has shown or changed, given its result.
+    pub fn accesses<'a>(&self, printed: impl Into<Printed<'a>>, cwd: &str) -> Vec<(String, Access)> {
+        let printed: Printed = printed.into();
+        let output = printed.text;
+        let is_exact = !printed.has_failed && !printed.is_cut;
         let named = |access: Access| {
             self.path.iter().chain(&self.patched).map(|path| (resolve(cwd, path), access.clone())).collect()
         };
         if let Some(command) = &self.parsed {
-            let mut effects = command.effects(cwd);
+            let mut effects = command.effects(cwd, &printed.outcome());
             if effects.searches {
                 effects.accesses.extend(matched_files(&effects.folder, output));
             }
@@ -210,7 +264,8 @@ impl Call {
     }
 
     fn span_read(&self, output: &str) -> Span {
-        let (first, shown) = (self.offset.unwrap_or(1).max(1), self.text_read(output));
+        let first = self.offset.unwrap_or(1).max(1);
+        let shown = self.text_read(output);
         let lines = memchr::memchr_iter(b'\n', shown.as_bytes()).count() + 1;
         let stops_early = shown.len() < output.len() || self.limit.is_some_and(|limit| lines >= limit);
         Span(first, if stops_early { first.saturating_add(lines - 1) } else { usize::MAX })

@@ -1,94 +1,194 @@
 //! The commands that have failed and have not passed since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regex::regex;
 
 use super::event::Output;
 use crate::session::{Ending, Status};
-use crate::shell::Run;
+use crate::shell::{Fate, Run};
+use crate::text::escapes::without_escapes;
 
 /// Most commands that fail are never run again, and each later run is compared with all that are open.
 const MOST_OPEN: usize = 200;
+/// After this many turns, a one-off script that failed has been given up.
+const ABANDONED_TURNS: usize = 20;
+/// With this many files changed since, a failure's message describes code that is gone.
+const MANY_FILES: usize = 10;
 
 #[derive(Debug)]
-pub struct Failure {
+struct Failure {
+    turn: usize,
     /// The programs of which one failed, less those that have passed since.
     suspects: Vec<Run>,
+    has_sign_of_passing: bool,
+    /// It was aborted, or is a later run whose exit status was hidden and which printed no sign of failure.
+    is_unclear: bool,
+}
+
+/// A failure that the agent should still know of.
+#[derive(Debug, PartialEq)]
+pub struct Unmended {
+    /// Of the result that shows it.
+    pub position: usize,
+    /// How many files the agent has changed since.
+    pub changed_files: usize,
     /// One of its runners has since run without a failure, though not provably on the same tests.
     pub has_sign_of_passing: bool,
-    /// It was aborted, or is a later run whose exit status was hidden and which printed no sign of failure.
-    pub is_unclear: bool,
+    /// It is worth a mention, and not its whole message.
+    pub is_probably_mended: bool,
 }
 
-/// By the position of the result that shows the latest state of each.
 #[derive(Debug, Default)]
-pub struct Failures(pub BTreeMap<usize, Failure>);
-
-impl Failure {
-    /// Whether only a search or the like failed, which is often just an answer.
-    pub fn is_chore(&self) -> bool {
-        self.suspects.iter().all(|run| run.is_chore)
-    }
-
-    /// Whether tests, a build or a linter failed, and not a search or a one-off script.
-    pub fn is_check(&self) -> bool {
-        self.suspects.iter().any(|run| run.check.is_some())
-    }
+pub struct Failures {
+    /// By the position of the result that shows the latest state of each.
+    open: BTreeMap<usize, Failure>,
+    /// The positions of all results whose check failed although the command did not, as behind `| tail`.
+    hidden: BTreeSet<usize>,
 }
 
-/// Whether a line is one by which runners, compilers and linters report a failure.
+/// Whether the text has a line by which runners, compilers, linters and formatters report a failure.
 pub fn reports_failure(text: &str) -> bool {
-    let counts =
-        regex!(r"(?-u)\b[1-9][0-9]* (?:fail|failed|failing|failures?|errors?)\b|\b(?:fail|Failures:|Failed:) +[1-9]");
-    let words = regex!(r"(?-u)\b(?:FAIL|FAILED|AssertionError)\b|\berror(?: TS[0-9]+|\[E[0-9]+\])?:|failing tests:");
-    let openings = regex!(
-        r"(?m-u)^(?:panic: |not ok |Traceback |npm (?:ERR!|error) |make[!-~]*: \*\*\* |[!-~]+:[0-9]+:[0-9]+: (?:undefined|cannot|missing))"
+    let counts = regex!(
+        r"(?x-u) \b[1-9][0-9]*\ (?:tests?\ |files?\ )?(?:fail|failed|failing|failures?|errors?|offenses?\ detected)\b
+        | \b[1-9][0-9]*\ (?:Error\(s\)|issues?[:.]) | \b(?:fail|Failures:|Failed:|Errors:)\ +[1-9]"
     );
-    [counts, words, openings].iter().any(|pattern| pattern.is_match(text))
+    let words = regex!(
+        r"(?x-u) \b(?:FAIL|FAILED|FAILURES?|AssertionError|ELIFECYCLE)\b | \berror(?:\ [A-Z]+[0-9]+|\[[a-zA-Z0-9-]+\])?:
+        | failing\ tests: | Code\ style\ issues | would\ be\ reformatted | command\ not\ found | :\ not\ found\b
+        | No\ module\ named | Segmentation\ fault | \bpanicked\ at\b"
+    );
+    let openings = regex!(
+        r"(?mx-u) ^(?: panic:\ | not\ ok\ | Traceback\ | npm\ (?:ERR!|error)\ | make[!-~]*:\ \*\*\*\ | ninja:\ build\ stopped
+        | error\ (?:Command\ failed|during\ build) | ERROR\b | [A-Za-z]*Error:\ | E\ {3} | [Ww]ould\ reformat | Diff\ in\ 
+        | Failed\ to\ compile | (?i:exit(?:[\ _]?(?:code|status))?|rc)[=:\ ]+[1-9][0-9]*\r?$
+        | \ +[0-9]+:[0-9]+\ +error\ 
+        | [!-~]+\.go:[0-9]+:[0-9]+:\ | [!-~]+:[0-9]+:[0-9]+:\ (?:undefined|cannot|missing|[A-Z]+[0-9]{3}) )"
+    );
+    let text = without_escapes(text.into());
+    [counts, words, openings].iter().any(|pattern| pattern.is_match(&text))
 }
 
 impl Failures {
-    pub(super) fn note(&mut self, position: usize, runs: &[Run], output: &Output) {
-        let most_telling = runs.iter().map(telling).max();
-        let suspects: Vec<Run> = runs.iter().filter(|run| Some(telling(run)) == most_telling).cloned().collect();
-        let is_hidden = suspects.iter().any(|run| run.is_status_hidden);
-        let is_check = suspects.iter().any(|run| run.check.is_some());
-        let has_failed = output.has_failed || (is_hidden && is_check && reports_failure(&output.text));
-        let is_aborted = Ending::of(&output.text).status == Some(Status::Aborted);
-        let mut is_open = has_failed;
-        self.0.retain(|_, earlier| {
-            let count = earlier.suspects.len();
-            let is_run_again = count > 0 && earlier.suspects.iter().all(|old| runs.iter().any(|run| run.covers(old)));
-            let has_passed = |old: &Run| runs.iter().any(|run| !has_failed && !run.is_status_hidden && run.covers(old));
+    /// Follows the programs of one command.
+    pub(super) fn note(&mut self, position: usize, turn: usize, runs: &[Run], output: &Output) {
+        let suspects = suspects(runs);
+        let may_hide_failure = suspects.iter().any(|run| run.is_check() && run.is_status_hidden && !run.is_background);
+        let fails_unseen = !output.has_failed && may_hide_failure && reports_failure(&output.text);
+        let has_failed = output.has_failed || fails_unseen;
+        if fails_unseen {
+            self.hidden.insert(position);
+        }
+        let mut is_open = has_failed && !suspects.is_empty();
+        self.open.retain(|_, earlier| {
+            let is_run_again = earlier.suspects.iter().all(|old| runs.iter().any(|run| run.covers(old)));
+            let has_passed = |old: &Run| runs.iter().any(|run| run.fate == Fate::Succeeded && run.covers(old));
             earlier.has_sign_of_passing |=
-                !has_failed && earlier.suspects.iter().any(|old| runs.iter().any(|run| is_akin(run, old)));
+                !has_failed && earlier.suspects.iter().any(|old| runs.iter().any(|run| has_same_runner(run, old)));
             earlier.suspects.retain(|old| !has_passed(old));
             is_open |= is_run_again && !earlier.suspects.is_empty();
-            !is_run_again && (count == 0 || !earlier.suspects.is_empty())
+            !is_run_again && !earlier.suspects.is_empty()
         });
         if is_open {
-            self.0.insert(
-                position,
-                Failure { suspects, has_sign_of_passing: false, is_unclear: !has_failed || is_aborted },
-            );
+            let is_unclear = !has_failed || Ending::of(&output.text).status == Some(Status::Aborted);
+            self.open.insert(position, Failure { turn, suspects, has_sign_of_passing: false, is_unclear });
         }
-        if self.0.len() > MOST_OPEN {
-            let oldest = self.0.iter().min_by_key(|(_, failure)| failure.is_check()).map(|(&position, _)| position);
-            self.0.retain(|&position, _| Some(position) != oldest);
+        if self.open.len() > MOST_OPEN {
+            let oldest = self.open.iter().min_by_key(|(_, failure)| failure.is_check()).map(|(&position, _)| position);
+            self.open.retain(|&position, _| Some(position) != oldest);
         }
     }
 
+    /// Whether the result at `position` failed, and has not been seen to pass since.
     pub fn is_open(&self, position: usize) -> bool {
-        self.0.contains_key(&position)
+        self.open.contains_key(&position)
+    }
+
+    /// Whether a check failed in the result at `position`, although the command's exit status was 0.
+    pub fn is_hidden_failure(&self, position: usize) -> bool {
+        self.hidden.contains(&position)
+    }
+
+    /// What is worth telling at `turn`, the newest first. `changed_since` counts the files changed after a position.
+    pub fn unmended(&self, turn: usize, changed_since: impl Fn(usize) -> usize) -> Vec<Unmended> {
+        let is_worth_telling = |failure: &Failure| {
+            // A search that fails is often just an answer.
+            let is_chore = failure.suspects.iter().all(|run| run.is_chore);
+            let is_abandoned = !failure.is_check() && failure.turn + ABANDONED_TURNS <= turn;
+            !failure.is_unclear && !is_chore && !is_abandoned
+        };
+        let told = self.open.iter().rev().filter(|(_, failure)| is_worth_telling(failure));
+        told.map(|(&position, failure)| {
+            let changed_files = changed_since(position);
+            let has_sign_of_passing = failure.has_sign_of_passing;
+            let is_probably_mended = changed_files >= MANY_FILES || (changed_files > 0 && has_sign_of_passing);
+            Unmended { position, changed_files, has_sign_of_passing, is_probably_mended }
+        })
+        .collect()
     }
 }
 
-fn is_akin(run: &Run, other: &Run) -> bool {
+impl Failure {
+    fn is_check(&self) -> bool {
+        self.suspects.iter().any(Run::is_check)
+    }
+}
+
+/// A command's failure is put down to its checks, or else to its other programs, or else to its chores.
+fn suspects(runs: &[Run]) -> Vec<Run> {
+    let rank = |run: &Run| (run.is_check(), !run.is_chore);
+    let candidates = || runs.iter().filter(|run| run.fate != Fate::Succeeded);
+    let highest = candidates().map(rank).max();
+    candidates().filter(|run| Some(rank(run)) == highest).cloned().collect()
+}
+
+fn has_same_runner(run: &Run, other: &Run) -> bool {
     run.check.as_ref().zip(other.check.as_ref()).is_some_and(|(check, other)| check.runner == other.runner)
 }
 
-/// A command's failure is put down to its checks, or else to its programs, or else to its chores.
-fn telling(run: &Run) -> (bool, bool) {
-    (run.check.is_some(), !run.is_chore)
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::transcript::testing::Branch;
+
+    fn open(branch: &Branch, changed_files: usize) -> Vec<bool> {
+        let unmended = branch.transcript.failures.unmended(branch.transcript.turn, |_| changed_files);
+        unmended.iter().map(|failure| failure.is_probably_mended).collect()
+    }
+
+    #[test]
+    fn a_check_behind_a_pipe_has_failed_if_it_says_so() {
+        for (command, output, has_failed) in [
+            ("npm run lint", "[warn] Code style issues found in the above file.", true),
+            ("npm test", "Tests \x1b[31m1 failed\x1b[0m", true),
+            ("./scripts/check.sh", "a.py:3:1: F401 unused import", true),
+            ("dotnet build", "a.cs(1,2): error CS1002: ; expected", true),
+            ("pytest", "bash: pytest: command not found", true),
+            ("cargo test", "test result: ok. 3 passed; 0 failed", false),
+            ("npx eslint .", "2 problems (0 errors, 2 warnings)", false),
+            ("git log", "Mend 3 errors", false),
+        ] {
+            let mut branch = Branch::new();
+            branch.bash(&format!("{command} 2>&1 | tail"), output);
+            assert_eq!(open(&branch, 0).len(), usize::from(has_failed), "{command}");
+            assert_eq!(branch.transcript.failures.is_hidden_failure(1), has_failed, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_check_that_was_blocked_has_not_failed() {
+        let mut branch = Branch::new();
+        branch.call_with("bash", json!({"command": "npm test"}), json!({"content": "Blocked.", "isError": true}));
+        assert!(open(&branch, 0).is_empty());
+    }
+
+    #[test]
+    fn a_failure_is_probably_mended_after_a_change_and_a_similar_run_or_after_many_changes() {
+        let mut branch = Branch::new();
+        branch.fail("pytest");
+        assert_eq!([open(&branch, 1), open(&branch, 10)], [[false], [true]]);
+        branch.bash("pytest a.py", "1 passed");
+        assert_eq!([open(&branch, 0), open(&branch, 1)], [[false], [true]]);
+    }
 }

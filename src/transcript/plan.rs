@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::call::Call;
 use super::event::Output;
 
-#[derive(Debug)]
+/// One line of a to-do list.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     pub id: Option<String>,
     pub text: String,
@@ -19,8 +20,11 @@ pub struct Plan {
     pub items: Vec<Item>,
     /// A plan that is one text, with the id of the result that follows its call.
     pub prose: Option<(String, String)>,
+    /// The turn at which the list last changed.
+    pub updated_turn: usize,
 }
 
+/// The first of the fields `names`, which spaces separate, that is text or a number.
 fn field(object: &Value, names: &str) -> Option<String> {
     names.split(' ').find_map(|name| match object.get(name)? {
         Value::String(text) => Some(text.clone()),
@@ -46,13 +50,14 @@ impl Item {
 }
 
 impl Plan {
-    pub(super) fn note(&mut self, id: &str, call: &Call, output: &Output) {
+    pub(super) fn note(&mut self, id: &str, turn: usize, call: &Call, output: &Output) {
         if output.has_failed || !regex!("(?i-u)todo|plan|task_?(?:create|update)").is_match(&call.tool) {
             return;
         }
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
         let recorded: Value = serde_json::from_str(&output.todos).unwrap_or_default();
         let lists = [&recorded, &arguments["todos"], &arguments["plan"], &arguments["tasks"], &arguments["items"]];
+        let before = self.items.clone();
         if let Some(list) = lists.into_iter().find_map(Value::as_array) {
             self.items = list.iter().filter_map(Item::of).collect();
         } else if let Some(text) = field(&arguments, "plan") {
@@ -65,6 +70,9 @@ impl Plan {
             self.items.retain(|item| item.status != "deleted");
         } else if let Some((item, number)) = Item::of(&arguments).zip(regex!("#([0-9]+)").captures(&output.text)) {
             self.items.push(Item { id: Some(number[1].to_owned()), ..item });
+        }
+        if self.items != before {
+            self.updated_turn = turn;
         }
     }
 }

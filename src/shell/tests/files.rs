@@ -1,5 +1,5 @@
 use crate::shell::Access::{Dump, Edit, Peek, Read};
-use crate::shell::{Command, Span};
+use crate::shell::{Command, Fate, Outcome, Span};
 
 #[test]
 fn files_are_found_behind_wrappers_and_options() {
@@ -23,7 +23,7 @@ fn files_are_found_behind_wrappers_and_options() {
         ("docker exec app cat a", vec![]),
         ("make >&2 2>&1", vec![]),
     ] {
-        let accesses = Command::parse(command).effects("/p").accesses;
+        let accesses = Command::parse(command).effects("/p", &Outcome::new(Fate::Succeeded, "")).accesses;
         let found: Vec<_> = accesses.iter().map(|(path, access)| (path.as_str(), access.clone())).collect();
         assert_eq!(found, expected, "{command}");
     }

@@ -2,7 +2,8 @@
 
 use super::bill::Bill;
 use super::call::Call;
-use super::commits;
+use super::checks::Checks;
+use super::commits::Commits;
 use super::context::Context;
 use super::cuts::Cuts;
 use super::dialogue::{Asks, Dialogue, asks};
@@ -35,8 +36,8 @@ pub struct Transcript {
     pub failures: Failures,
     pub plan: Plan,
     pub jobs: Jobs,
-    /// A line for each, after the position of its result.
-    pub commits: Vec<(usize, String)>,
+    pub commits: Commits,
+    pub checks: Checks,
     pub usage: Usage,
     pub bill: Bill,
     /// The turn of the latest compaction or checkpoint.
@@ -101,17 +102,18 @@ impl Transcript {
     fn add_result(&mut self, id: &str, position: usize, output: &Output) {
         let index = self.open_calls.iter().position(|call| call.id == output.call_id);
         let call = index.map(|index| self.open_calls.remove(index)).unwrap_or_default();
-        let runs = call.runs(&self.cwd);
+        let runs = call.runs_given(output.into(), &self.cwd);
         self.results.files.note_runs(&runs, call.command.as_deref().unwrap_or_default());
         let place = Place { id, position, turn: self.turn, cwd: &self.cwd, remark: std::mem::take(&mut self.remark) };
         self.results.add(place, &call, output);
         if call.command.is_some() {
-            self.failures.note(position, &runs, output);
+            self.failures.note(position, self.turn, &runs, output);
+            self.checks.note(position, &runs, output, &self.cwd);
         }
         self.dialogue.answer(id, position, &call, output);
-        self.plan.note(id, &call, output);
-        self.jobs.note(position, &runs, output);
-        self.commits.extend(commits::made_by(&call, &runs, output).into_iter().map(|line| (position, line)));
+        self.plan.note(id, self.turn, &call, output);
+        self.jobs.note(position, self.turn, &call, &runs, output);
+        self.commits.note(position, &runs, &output.text);
         if !output.has_failed {
             self.results.files.note_removals(&runs);
         }

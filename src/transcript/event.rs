@@ -4,7 +4,7 @@ use regex::regex;
 use serde::Deserialize;
 
 use super::bill::Billing;
-use super::call::Call;
+use super::call::{Call, Printed};
 use crate::session::{self, Agent, Block, Body, Ending, Entry, Json, Role, Stop, ToolResult, Usage};
 use crate::text::cut::char_count;
 use crate::text::tokens::{CHARS_PER_TOKEN, estimate};
@@ -227,6 +227,12 @@ impl Reply {
 impl Output {
     pub fn chars(&self) -> usize {
         char_count(&self.text) + self.images * IMAGE_CHARS
+    }
+}
+
+impl<'a> From<&'a Output> for Printed<'a> {
+    fn from(output: &'a Output) -> Self {
+        Self { text: &output.text, has_failed: output.has_failed, is_cut: output.cut.is_some() }
     }
 }
 

@@ -96,7 +96,7 @@ impl Files {
             (Access::Edit, _) if replacements.is_empty() => *contents = Contents::default(),
             (Access::Edit, _) if output.has_failed => replacements.iter().for_each(|(old, _)| contents.miss(old)),
             (Access::Edit, _) => replacements.iter().for_each(|(old, new)| contents.replace(old, new, position)),
-            (Access::Write, None) => *contents = Contents::default(),
+            (Access::Write, None) | (Access::MaybeEdit, _) => *contents = Contents::default(),
             (Access::Dump | Access::Peek, _) => {}
         }
     }

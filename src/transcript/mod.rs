@@ -4,6 +4,7 @@
 mod bill;
 mod branch;
 mod call;
+mod checks;
 mod commits;
 mod contents;
 mod context;
@@ -27,7 +28,9 @@ mod usage;
 
 pub use bill::{Amount, Bill, Billing, Cause, Comparison, Miss, Scale, Sizes, Statement};
 pub use branch::Transcript;
-pub use call::{Call, Subject};
+pub use call::{Call, Printed, Subject};
+pub use checks::Worked;
+pub use commits::Commit;
 pub use contents::Excerpt;
 pub use context::Context;
 pub use dialogue::Utterance;
@@ -35,8 +38,9 @@ pub use event::{
     Author, CheckpointRecord, Cut, Event, FirstKept, Kind, NOTE_REQUEST, NOTE_REQUEST_TYPE, Output, Reply, Speaker,
     stub_target,
 };
-pub use failures::reports_failure;
+pub use failures::{Unmended, reports_failure};
 pub use files::File;
+pub use jobs::Job;
 pub use note::{Note, NoteStage};
 pub use protect::Protect;
 pub use record::{Keep, Reason, Record};

@@ -49,10 +49,12 @@ impl Results {
     /// Says whether the result repeats something that we took out of the context.
     pub(super) fn add(&mut self, place: Place, call: &Call, output: &Output) -> Option<Comeback> {
         let Place { id, position, turn, cwd, remark } = place;
-        let mut accesses = call.accesses(&output.text, !output.has_failed && output.cut.is_none(), cwd);
+        let mut accesses = call.accesses(output, cwd);
         accesses.retain(|_| !(output.has_failed && matches!(call.tool.as_str(), "read" | "write")));
-        let shown: Vec<_> =
-            accesses.iter().filter(|(_, access)| !matches!(access, Access::Edit | Access::Write)).collect();
+        let shown: Vec<_> = accesses
+            .iter()
+            .filter(|(_, access)| !matches!(access, Access::Edit | Access::MaybeEdit | Access::Write))
+            .collect();
         let lines = memchr::memchr_iter(b'\n', call.text_read(&output.text).trim_end().as_bytes()).count() + 1;
         let is_broad = shown.iter().any(|(_, access)| match access {
             Access::Read(span) => lines >= BROAD_LINES || span.0 == 1,
@@ -102,7 +104,9 @@ impl Results {
         let read = || shown.iter().filter(is_read).map(|(path, _)| path);
         match asks(&output.tool).filter(|_| !output.has_failed) {
             Some(Asks::TheUser) => Some(Keep::Answer),
-            _ if read().any(|path| is_instruction(path)) || call.prints_instructions(cwd) => Some(Keep::Instruction),
+            _ if read().any(|path| is_instruction(path)) || !call.instruction_files(cwd).is_empty() => {
+                Some(Keep::Instruction)
+            }
             Some(Asks::Someone) => Some(Keep::Protected),
             None => read().chain([&output.tool]).any(|name| self.protect.covers(name)).then_some(Keep::Protected),
         }
@@ -148,7 +152,7 @@ impl Results {
             }
             earlier.obsolete.is_none()
         });
-        if !matches!(access, Access::Edit | Access::Write) && !record.files.contains(&index) {
+        if !matches!(access, Access::Edit | Access::MaybeEdit | Access::Write) && !record.files.contains(&index) {
             file.views.push((position, if let Access::Read(span) = access { Some(*span) } else { None }));
             record.files.push(index);
         }

@@ -77,7 +77,11 @@ fn a_failure_closes_once_the_same_tests_have_passed() {
         let mut branch = Branch::new();
         branch.fail(failed);
         branch.bash(later, "ok");
-        assert_eq!(branch.transcript.failures.0.is_empty(), closes, "{failed}, then {later}");
+        assert_eq!(
+            !branch.transcript.failures.is_open(1) && !branch.transcript.failures.is_open(3),
+            closes,
+            "{failed}, then {later}"
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use regex::regex;
 
 use super::page::{Part, Section, brief, shown_path};
 use crate::session::Ending;
-use crate::shell::{Span, resolve, split_cd};
+use crate::shell::Span;
 use crate::text::cut::tail;
 use crate::transcript::{Record, Subject, Transcript, reports_failure};
 
@@ -20,7 +20,7 @@ pub fn calls(transcript: &Transcript, first_kept: usize, room: usize) -> Section
     let (mut lines, mut left) = (Vec::new(), room.saturating_sub(FRAME_BYTES));
     for (position, record) in earlier.clone().rev() {
         let remark = last_words(&record.remark).map(|words| format!("You said: {words}\n"));
-        let commit = transcript.commits.iter().rfind(|commit| commit.0 == *position).map(|commit| commit.1.as_str());
+        let commit = transcript.commits.standing.iter().rfind(|it| it.position == *position).map(|it| it.line.as_str());
         let (subject, outcome) = (subject(record, &transcript.cwd), outcome(record, commit));
         let line = format!("{}{} {subject} → {outcome}", remark.unwrap_or_default(), record.id);
         let Some(rest) = left.checked_sub(line.len() + 1) else { break };
@@ -47,10 +47,7 @@ pub fn calls(transcript: &Transcript, first_kept: usize, room: usize) -> Section
 /// The tool and what it was called on.
 pub fn subject(record: &Record, cwd: &str) -> String {
     let about = match &record.subject {
-        Subject::Command(command) => match split_cd(command) {
-            (folder, rest) if resolve(cwd, folder) == cwd => rest.to_owned(),
-            _ => command.clone(),
-        },
+        Subject::Command(command) => command.clone(),
         Subject::Path(path) => shown_path(path, cwd).to_owned(),
         Subject::Topic(topic, Some(path)) => format!("{topic} in {}", shown_path(path, cwd)),
         Subject::Topic(text, None) | Subject::Arguments(text) => text.clone(),

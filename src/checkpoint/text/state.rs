@@ -11,9 +11,6 @@ const KEPT_BYTES: usize = 52_000;
 const PLAN_BYTES: usize = 8_000;
 const FAILURES: usize = 4;
 const FAILURE_BYTES: usize = 2_000;
-/// After this long, a script that failed was given up, and a check was probably mended if there is any sign of it.
-const DOUBTFUL_FAILURE_TURNS: usize = 20;
-const MANY_FILES: usize = 10;
 const LIST_BYTES: usize = 3_000;
 const COMMITS_BYTES: usize = 1_500;
 const REPORT_TURNS: usize = 40;
@@ -25,10 +22,10 @@ pub fn state(transcript: &Transcript, first_kept: usize, room: usize) -> Section
     let mut short = Section::new(room / 2);
     add_plan(&mut short, transcript, first_kept);
     add_failures(&mut short, transcript, first_kept);
-    let jobs = transcript.jobs.0.iter().rev().filter_map(|job| transcript.results.records.get(&job.position));
+    let jobs = transcript.jobs.running.iter().rev().filter_map(|job| transcript.results.records.get(&job.position));
     let jobs = jobs.map(|job| format!("{} {}, {}", job.id, subject(job, &transcript.cwd), age(job, transcript)));
     short.add_list("started in the background and not seen to end", jobs, short.room / 4);
-    let commits = transcript.commits.iter().rev().map(|(_, line)| line.clone());
+    let commits = transcript.commits.standing.iter().rev().map(|commit| commit.line.clone());
     short.add_list("your commits that the output showed, the newest first", commits, COMMITS_BYTES.min(short.room / 4));
     add_files(&mut short, transcript);
 
@@ -109,21 +106,13 @@ fn add_plan(section: &mut Section, transcript: &Transcript, first_kept: usize) {
 
 fn add_failures(section: &mut Section, transcript: &Transcript, first_kept: usize) {
     let results = &transcript.results;
-    let open = transcript
-        .failures
-        .0
-        .range(..first_kept)
-        .rev()
-        .filter(|(_, failure)| !failure.is_unclear && !failure.is_chore());
-    let open = open.filter_map(|(&position, failure)| Some((position, failure, results.records.get(&position)?)));
-    let with_changes = open.map(|(position, failure, record)| {
-        (failure, record, results.files.all.iter().filter(|file| file.changed_at > Some(position)).count())
-    });
-    let likely = with_changes.filter(|&(failure, record, changed)| {
-        let is_doubtful = changed > 0 && (failure.has_sign_of_passing || changed >= MANY_FILES);
-        (failure.is_check() && !is_doubtful) || record.turn + DOUBTFUL_FAILURE_TURNS > transcript.turn
-    });
-    for (failure, record, changed) in likely.take(FAILURES) {
+    let changed_since = |position| results.files.all.iter().filter(|file| file.changed_at > Some(position)).count();
+    let open = transcript.failures.unmended(transcript.turn, changed_since);
+    for failure in
+        open.iter().filter(|failure| failure.position < first_kept && !failure.is_probably_mended).take(FAILURES)
+    {
+        let Some(record) = results.records.get(&failure.position) else { continue };
+        let changed = failure.changed_files;
         let mut label = format!("failed {} and not seen to pass since", age(record, transcript));
         if failure.has_sign_of_passing {
             label.push_str("; a similar run has shown no failure");
@@ -152,7 +141,7 @@ fn add_files(section: &mut Section, transcript: &Transcript) {
     used.sort_by_key(|file| std::cmp::Reverse(file.last_use));
     // A scratch file that a command wrote elsewhere is no part of the work.
     used.retain(|file| !(file.path.starts_with("/tmp/") && shown_path(&file.path, &transcript.cwd) == file.path));
-    let last_commit = transcript.commits.last().map(|(position, _)| *position);
+    let last_commit = transcript.commits.standing.last().map(|commit| commit.position);
     let group = |file: &File| match (file.changed_at, last_commit) {
         (None, _) => 3,
         (_, None) => 0,

@@ -159,7 +159,6 @@ fn an_old_failure_stays_unless_there_is_a_sign_that_it_was_mended() {
     branch.fail("go test ./pay -run Golden -update");
     branch.replace("pay.go", "a", "b");
     branch.bash("go test ./pay | tail", "ok  pay");
-    assert_eq!(Page::of(&branch).texts("a similar run has shown no failure").len(), 1);
     branch.wait(200);
     let open = Page::of(&branch).texts("not seen to pass");
     assert!(open.len() == 1 && open[0].starts_with("bash cargo test"));

@@ -109,6 +109,5 @@ test.skipIf(!hasTmux)("the footer and the statistics fit 80 and 120 columns, als
     await terminal.shows(/This branch cost .* checkpoints?\. *\n.*\n.*\n *\n +Included +Cost/);
     await terminal.shows(/Cache miss +Request +Tokens sent again +Cost *\n +checkpoint +\d+ +[\d,]+ +\$[\d.]+/);
     await terminal.shows(footer);
-    if (process.env.SHOW) console.log(terminal.screen());
   }
 });

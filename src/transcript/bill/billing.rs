@@ -38,6 +38,7 @@ impl Billing {
     pub fn of(entry: &Entry) -> Self {
         let usage = match &entry.body {
             Body::Assistant(reply) => reply.usage,
+            Body::Compaction(compaction) => compaction.usage,
             Body::Usage { usage, is_cache_warm: true, .. } => Some(*usage),
             Body::System { .. } => return Self { usage: None, tools: our_tools_in(entry) },
             _ => None,
@@ -64,8 +65,7 @@ fn our_tools_in(entry: &Entry) -> Vec<(&'static str, usize)> {
         name: String,
     }
     let our_name = |tool: &Json| tool.parse().and_then(|tool: Tool| OUR_TOOLS.into_iter().find(|&it| it == tool.name));
-    let _ = entry;
-    let message = Json::default();
+    let message = entry.system_message().unwrap_or_default();
     let changes: ToolChanges = message.parse().unwrap_or_default();
     let removed = changes.tools_removed.iter().filter_map(|tool| Some((our_name(tool)?, 0)));
     let added = changes.tools_added.iter().filter_map(|tool| Some((our_name(tool)?, char_count(tool.raw()))));

@@ -69,6 +69,8 @@ pub(super) struct Gap {
 pub(super) struct PlainRequest {
     /// What its context has gained since the last request.
     pub growth: f64,
+    /// What pi's summariser would be given of that.
+    pub summarisable: f64,
     /// The definitions of pi-stow's tools, which it lacks.
     pub our_tools: f64,
     /// The part of the output that is a note for a checkpoint.

@@ -6,8 +6,6 @@ use crate::provider::{Terms, Tokens};
 /// What pi's compaction leaves beside the system prompt: its default `keepRecentTokens`, and the summary.
 const KEPT_TOKENS: f64 = 20_000.0;
 const SUMMARY_TOKENS: f64 = 2_000.0;
-/// pi's summariser is given only the start of each result, which is about this share of a context.
-const SUMMARISED_SHARE: f64 = 0.5;
 
 /// How the real request fared with the cache. That shows more of the provider than its rules do.
 pub(super) struct Outcome {
@@ -27,6 +25,8 @@ pub(super) struct PlainPi {
     pub prompt: f64,
     /// What its cache holds.
     cached: f64,
+    /// What pi's summariser would be given of its messages.
+    summarisable: f64,
 }
 
 impl PlainPi {
@@ -44,9 +44,11 @@ impl PlainPi {
         if self.prompt == 0.0 || request.follows_compaction {
             self.prompt = (request.prompt - ours.our_tools).max(0.0);
             self.cached = real_cached;
+            self.summarisable = 0.0;
         } else {
             self.prompt = (self.prompt + ours.growth).max(0.0);
         }
+        self.summarisable += ours.summarisable;
         if ours.is_detour {
             return warming;
         }
@@ -86,9 +88,11 @@ impl PlainPi {
         if summarised <= SUMMARY_TOKENS {
             return 0.0;
         }
+        let read = self.summarisable * summarised / (summarised + KEPT_TOKENS);
+        self.summarisable += SUMMARY_TOKENS - read;
         self.prompt += SUMMARY_TOKENS - summarised;
         self.cached = self.cached.min(system);
         // It is written to no cache, so its input has the base price.
-        summarised * SUMMARISED_SHARE + SUMMARY_TOKENS * terms.prices.output
+        read + SUMMARY_TOKENS * terms.prices.output
     }
 }

@@ -16,6 +16,9 @@ use crate::transcript::context::Context;
 use crate::transcript::cuts::handle_in;
 use crate::transcript::event::{Author, Event, Kind, Output, Reply, Speaker};
 
+/// pi's summariser is given this much of each result.
+const SUMMARISED_RESULT_CHARS: usize = 2_000;
+
 /// What has happened since the last request. Sizes are in characters.
 #[derive(Debug, Default)]
 struct Interval {
@@ -24,6 +27,8 @@ struct Interval {
     ours: usize,
     /// What output compaction kept out.
     cut: usize,
+    /// What pi's summariser would not be given.
+    past_result_starts: usize,
     change: Option<Cause>,
     has_compaction: bool,
     has_our_change: bool,
@@ -111,6 +116,7 @@ impl Bill {
     }
 
     fn note_output(&mut self, output: &Output) {
+        self.interval.past_result_starts += output.chars().saturating_sub(SUMMARISED_RESULT_CHARS);
         if self.interval.fetches.contains(&output.call_id) {
             self.interval.ours += output.chars();
         } else if let Some(cut) = &output.cut {
@@ -171,6 +177,7 @@ impl Bill {
             gap: interval.gap(),
             plain: PlainRequest {
                 growth: gained + scale.tokens(interval.cut) - only_ours,
+                summarisable: added - scale.tokens(interval.past_result_starts),
                 our_tools,
                 note: scale.tokens(note_chars).min(output),
                 is_detour,

@@ -7,6 +7,7 @@ import { git } from "./git.ts";
 import type { Target } from "./target.ts";
 
 const DEADLINE_MS = 120_000;
+/** A branch's name is looked for among this many segments of the URL. */
 const MAX_REF_SEGMENTS = 8;
 
 export interface RepositoryRequest {
@@ -15,6 +16,8 @@ export interface RepositoryRequest {
   question?: string;
   /** Use no clone made before this time. */
   forcedAt?: number;
+  /** The cache goes when pi ends. */
+  isTemporary?: boolean;
 }
 
 interface Place {
@@ -29,7 +32,8 @@ async function locate(remote: string, rest: string[], cache: Cache, signal: Abor
   if (/^(HEAD|[0-9a-f]{40})$/.test(first)) return { name: first, ref: first, path: rest.slice(1).join("/") };
 
   const places = rest.slice(0, MAX_REF_SEGMENTS).flatMap((_, index) => {
-    const [name, path] = [rest.slice(0, index + 1).join("/"), rest.slice(index + 1).join("/")];
+    const name = rest.slice(0, index + 1).join("/");
+    const path = rest.slice(index + 1).join("/");
     const refs = name.startsWith("refs/") ? [name] : [`refs/heads/${name}`, `refs/tags/${name}`];
     return refs.map((ref) => ({ name, ref, path }));
   });
@@ -45,13 +49,14 @@ async function locate(remote: string, rest: string[], cache: Cache, signal: Abor
   return place;
 }
 
+/** Clones, or reuses a clone, and reads the place that the URL names. */
 export function fetchRepository(retrieval: Retrieval, request: RepositoryRequest): Promise<Found> {
   const { target, cache, question, forcedAt } = request;
   const { owner, repo, rest } = target;
   const remote = `${retrieval.settings.githubBaseUrl.replace(/\/+$/, "")}/${owner}/${repo}.git`;
   return withDeadline(retrieval.signal, DEADLINE_MS, "a clone", async (signal) => {
     const { name, ref, path } = await locate(remote, rest, cache, signal);
-    const root = await cloned({ remote, ref, label: `${owner}-${repo}` }, cache, signal, forcedAt);
+    const { path: root, spared } = await cloned({ remote, ref, label: `${owner}-${repo}` }, cache, signal, forcedAt);
     const { tree, files } = await abortable(signal, (cancellation) =>
       loadAddon().readClone(root, path, question, cancellation),
     );
@@ -59,7 +64,12 @@ export function fetchRepository(retrieval: Retrieval, request: RepositoryRequest
     const home = `https://github.com/${owner}/${repo}`;
     const sources = files.map(({ path, ...file }) => ({ ...file, title: path, url: `${home}/blob/${name}/${path}` }));
     const heading = `${owner}/${repo} is cloned at ${root}\nTree${path && ` at ${path}`}:`;
-    if (sources.length) return { sources, notes: [`${heading}\n${tree}`] };
-    return { sources: [{ title: "Tree", url: home, text: tree, isPlain: true }], notes: [heading] };
+    const notices = spared.map(
+      (clone) => `The earlier clone at ${clone} has changed files, so it stays until it is deleted.`,
+    );
+    if (request.isTemporary)
+      notices.push("This pi keeps no session, so the clone and any work in it will be deleted when pi ends.");
+    if (sources.length) return { sources, notes: [...notices, `${heading}\n${tree}`] };
+    return { sources: [{ title: "Tree", url: home, text: tree, isPlain: true }], notes: [...notices, heading] };
   });
 }

@@ -40,31 +40,21 @@ test("with no Exa key, a 404, an image, a PDF or a script-only page gives its ow
   expect(results.join()).not.toMatch(/key|Exa/i);
 });
 
-test("one of three URLs hangs: two briefs and one timeout", async () => {
-  const { origin } = await site({ "/a": "<p>First page.", "/hang": () => {}, "/c": "<p>Third page." });
-  const urls = ["/a", "/hang", "/c"].map((path) => origin + path);
+test("one of three URLs fails: two briefs and one cause", async () => {
+  const { origin } = await site({
+    "/a": "<p>First page.",
+    "/drop": (response) => response.destroy(),
+    "/c": "<p>Third page.",
+  });
+  const urls = ["/a", "/drop", "/c"].map((path) => origin + path);
   const { results } = await sandbox().run({
     env: ALLOW,
     steps: [fetchStep({ urls }), ([brief]) => readStep(brief, { urlIndex: 2 })],
   });
   expect(results[0]).toMatch(
-    /Failed: \S+hang: Timed out: a URL is limited to 30 s\.\n\[S1\].*\nFirst page\.\n\n\[S2\].*\nThird page\./,
+    /Failed: \S+drop: The connection to .* failed: .*\n\[S1\].*\nFirst page\.\n\n\[S2\].*\nThird page\./,
   );
   expect(results[1]).toContain("Third page.");
-});
-
-test("a 60 MB chunked or compressed body is stopped at the limit", async () => {
-  const megabyte = Buffer.alloc(1e6, "a");
-  let sent = 0;
-  function* chunks() {
-    for (; sent < 60; sent++) yield megabyte;
-  }
-  const results = await fetchEach({
-    "/chunked": (response) => Readable.from(chunks(), { highWaterMark: 1 }).pipe(response),
-    "/compressed": typed("text/html", gzipSync(Buffer.alloc(60e6, "a")), { "content-encoding": "gzip" }),
-  });
-  for (const result of results) expect(result).toContain("over the limit of 10 MB");
-  expect(sent).toBeLessThan(60);
 });
 
 test("charsets declared only in <meta>, 5,000 nested divs and a page about API keys", async () => {
@@ -117,10 +107,10 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
-test("a failed private URL, or one with credentials or a query string, is not passed on to Exa", async () => {
+test("a failed private URL, or one with credentials or a query string, is not passed on even with web.exaFallback", async () => {
   const [exa, pages] = [await services(), await site({ "/": (response) => response.writeHead(403).end() })];
   const urls = [`${pages.origin}/`, `${pages.origin}/?token=1`, `http://me:hunter2@127.0.0.1:${pages.port}/`];
-  const { results } = await sandbox({ web: exa.web }).run({
+  const { results } = await sandbox({ web: { ...exa.web, exaFallback: true } }).run({
     env: { ...ALLOW, EXA_API_KEY: EXA_KEY },
     steps: [fetchStep({ urls })],
   });
@@ -205,7 +195,12 @@ test.each(["first", "last"])("another web_search, loaded %s: pi starts, with one
 test("ten times the most URLs, queries, redirects and bytes are refused, and no more is fetched", async () => {
   const hops = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`/${n}`, redirect(`/${n + 1}`)]));
   const bomb = typed("text/html", gzipSync(Buffer.alloc(100e6, "a")), { "content-encoding": "gzip" });
-  const { origin, requests } = await site({ ...hops, "/bomb": bomb });
+  let sentMegabytes = 0;
+  function* megabytes() {
+    for (; sentMegabytes < 100; sentMegabytes++) yield Buffer.alloc(1e6, "a");
+  }
+  const chunked = (response) => Readable.from(megabytes(), { highWaterMark: 1 }).pipe(response);
+  const { origin, requests } = await site({ ...hops, "/bomb": bomb, "/chunked": chunked });
   const box = sandbox();
   const service = await services();
   box.configure({ web: service.web });
@@ -216,9 +211,11 @@ test("ten times the most URLs, queries, redirects and bytes are refused, and no 
       { tool: "web_search", args: { queries: Array.from({ length: 80 }, (_, n) => `kiln ${n}`) } },
       fetchStep({ url: `${origin}/0` }),
       fetchStep({ url: `${origin}/bomb` }),
+      fetchStep({ url: `${origin}/chunked` }),
     ],
   });
-  const limits = [/limit of 20/, /limit of 8/, /5 redirects/, /10 MB/];
+  const limits = [/limit of 20/, /limit of 8/, /5 redirects/, /10 MB/, /10 MB/];
   expect(results).toEqual(limits.map((limit) => expect.stringMatching(limit)));
-  expect([requests.length, service.requests.length]).toEqual([7, 0]);
+  expect([requests.length, service.requests.length]).toEqual([8, 0]);
+  expect(sentMegabytes).toBeLessThan(60);
 });

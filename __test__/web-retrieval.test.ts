@@ -2,9 +2,11 @@
 // a test started are ever connected to; other addresses are only classified.
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { pipeline } from "node:stream";
+import zlib from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readDocumentation } from "../extensions/web/context7.ts";
 import { searchExa } from "../extensions/web/exa.ts";
@@ -12,8 +14,8 @@ import { cacheIn } from "../extensions/web/github/cache.ts";
 import { fetchRepository } from "../extensions/web/github/repository.ts";
 import { githubTarget } from "../extensions/web/github/target.ts";
 import { admit, download, isPlain, parseUrl } from "../extensions/web/net/download.ts";
-import { proxyFor } from "../extensions/web/net/proxy.ts";
-import { readDownload } from "../extensions/web/page.ts";
+import { routeFor } from "../extensions/web/net/proxy.ts";
+import { fetchPage, readDownload } from "../extensions/web/page.ts";
 import { abortable, loadAddon } from "../lib/addon.cjs";
 import { brief, extractPage } from "../lib/index.cjs";
 import { sandbox } from "./support/pi.ts";
@@ -32,6 +34,7 @@ import {
 } from "./support/web.ts";
 
 const { signal } = new AbortController();
+const LOOPBACK = { allowHosts: ["127.0.0.1"], env: {} };
 const resolvingTo =
   (...addresses) =>
   async () =>
@@ -94,10 +97,11 @@ describe("the address guard", () => {
   test("a refresh is a redirect, under the same guard and limit", async () => {
     const inner = await site({ "/": "inner" });
     const to = (url) => `<meta http-equiv="refresh" content="0; url=${url}">`;
+    const byHeader = (response) => response.writeHead(200, { refresh: "1; url=/new" }).end();
     const pages = { "/old": to("new"), "/new": "end", "/in": to(inner.origin), "/a": to("/b"), "/b": to("/a") };
-    const { origin, port } = await site({ ...pages, "/file": to("file:///nothing") });
+    const { origin, port } = await site({ ...pages, "/header": byHeader, "/file": to("file:///nothing") });
     const get = (path) => download(new URL(origin + path), { allowHosts: [`127.0.0.1:${port}`], env: {} }, signal);
-    expect((await get("/old")).url.pathname).toBe("/new");
+    for (const path of ["/old", "/header"]) expect((await get(path)).url.pathname).toBe("/new");
     await expect(get("/in")).rejects.toThrow("Refused");
     await expect(get("/a")).rejects.toThrow("limit of 5 redirects");
     await expect(get("/file")).rejects.toThrow("Only http and https");
@@ -119,9 +123,8 @@ describe("the address guard", () => {
 
   test("ALL_PROXY serves where no other proxy is named, also over SOCKS", async () => {
     const url = new URL("http://a.test/");
-    expect(proxyFor(url, { ALL_PROXY: "all.test", HTTP_PROXY: "own.test" })?.host).toBe("own.test");
-    expect(proxyFor(url, { all_proxy: "all.test", NO_PROXY: "a.test" })).toBeUndefined();
-    expect(() => proxyFor(url, { ALL_PROXY: "ftp://all.test" })).toThrow("ALL_PROXY is not");
+    expect(routeFor(url, { ALL_PROXY: "all.test", HTTP_PROXY: "own.test:3128" }).proxy).toBe("http://own.test:3128");
+    expect(() => routeFor(url, { ALL_PROXY: "ftp://all.test" })).toThrow("ALL_PROXY is not");
 
     const { port } = await site({ "/": "through" });
     const socks = createServer(async (client) => {
@@ -140,38 +143,85 @@ describe("the address guard", () => {
     expect(String((await download(url, { allowHosts: [], env, resolve: resolvingTo() }, signal)).body)).toBe("through");
   });
 
-  test("NO_PROXY takes domains, ports and a star", () => {
-    const proxied = (NO_PROXY) =>
-      proxyFor(new URL("https://docs.a.test/"), { https_proxy: "proxy.test:3128", NO_PROXY })?.href;
-    for (const list of ["*", "a.test", "x, .A.test", "*.a.test", "docs.a.test:443"])
-      expect(proxied(list), list).toBeUndefined();
-    for (const list of ["", "s.a.test", "a.test:80"]) expect(proxied(list), list).toBe("http://proxy.test:3128/");
+  test("NO_PROXY takes domains, ports and a star, and an exempt host is reached only at its checked address", async () => {
+    const direct = await site({ "/": "direct" });
+    const proxy = await site({ "/": "proxied" });
+    const get = async (NO_PROXY, resolve = resolvingTo("127.0.0.1")) => {
+      const guard = { allowHosts: ["docs.a.test"], env: { http_proxy: proxy.origin, NO_PROXY }, resolve };
+      return (await download(new URL(`http://docs.a.test:${direct.port}/`), guard, signal)).body;
+    };
+    for (const list of ["*", "a.test", "x, .A.test", "*.a.test", `docs.a.test:${direct.port}`])
+      expect(await get(list), list).toBe("direct");
+    for (const list of ["", "s.a.test", "a.test:80"]) expect(await get(list), list).toBe("proxied");
+    await expect(get("*", () => Promise.reject(new Error("unknown")))).rejects.toThrow("was not found");
   });
 });
 
-test.each([EXA_KEY, undefined])("Exa reads a public, plain URL that we cannot (key: %s)", async (exa) => {
-  const { web, requests } = await services();
-  const read = (path, more = {}) => {
-    const url = new URL(path, "https://a.test");
-    const downloaded = {
-      url,
-      status: 200,
-      contentType: "application/pdf",
-      body: Buffer.alloc(0),
-      isShareable: isPlain(url),
-      ...more,
-    };
-    return readDownload({ settings: web, keys: { exa }, signal }, url, downloaded);
+test("a URL that hangs is stopped at 30 s", async () => {
+  const { origin } = await serve(() => vi.advanceTimersByTime(30_000));
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  await expect(fetchPage({ settings: LOOPBACK, keys: {}, signal }, new URL(origin))).rejects.toThrow("limited to 30 s");
+});
+
+test.each([
+  ["gzip", zlib.gzipSync],
+  ["deflate", zlib.deflateSync],
+  ["deflate", zlib.deflateRawSync],
+  ["br", zlib.brotliCompressSync],
+  ["zstd", zlib.zstdCompressSync],
+])("a %s page that ends early never passes for the whole", async (coding, pack) => {
+  const packed = pack(manualPage(600));
+  const { origin } = await serve(({ url }, response) =>
+    response.writeHead(200, { "content-encoding": coding }).end(packed.subarray(0, Number(url.search.slice(1)))),
+  );
+  const read = async (bytes) => {
+    const url = new URL(`${origin}/?${bytes}`);
+    return readDownload({ settings: {}, keys: {}, signal }, url, await download(url, LOOPBACK, signal));
   };
-  for (const path of ["/paper?token=1", "https://me:pass@a.test/paper"])
-    await expect(read(path)).rejects.toThrow("a PDF");
-  await expect(read("/paper", { status: 404 })).rejects.toThrow("HTTP 404");
-  expect(requests).toEqual([]);
-  expect(await read("/paper#part")).toEqual({
-    sources: [{ title: "Paper", url: "https://a.test/paper", text: FACT }],
-    notes: [expect.stringMatching(/a PDF.*from Exa/)],
+  expect(await read(packed.length)).toMatchObject({ notes: [], sources: [{ text: expect.stringContaining(FACT) }] });
+  for (const bytes of [5, packed.length >> 1, packed.length - 20]) {
+    const told = await read(bytes).then(
+      ({ notes, sources }) => [notes[0], sources[0].text.slice(-100)],
+      (error) => [error.message],
+    );
+    for (const text of told) expect(text).toMatch(/ended the compressed page early|broke off/);
+  }
+});
+
+describe.each([EXA_KEY, undefined])("a page that we cannot read (Exa key: %s)", (exa) => {
+  async function setUp(exaFallback) {
+    const { web, requests } = await services();
+    const retrieval = { settings: { ...web, exaFallback }, keys: { exa }, signal };
+    const read = (path, more = {}) => {
+      const url = new URL(path, "https://a.test");
+      const downloaded = { url, status: 200, contentType: "application/pdf", body: "", isShareable: isPlain(url) };
+      return readDownload(retrieval, url, { ...downloaded, ...more });
+    };
+    return { retrieval, requests, read };
+  }
+
+  test("goes to Exa only if Exa gave its URL", async () => {
+    const { retrieval, requests, read } = await setUp(false);
+    const [{ url }] = await searchExa(retrieval, { query: "paper", numResults: 1 });
+    for (const secret of ["/hooks/T0/k3v9x2m7", `${url}/k3v9x2m7`, `${url}?key=k3v9x2m7`])
+      await expect(read(secret)).rejects.toThrow("a PDF");
+    expect(requests).toHaveLength(1);
+    expect((await read(`${url}#part`)).sources).toEqual([{ title: "Paper", url, text: FACT }]);
   });
-  await expect(read("/locked")).rejects.toThrow(exa ? /a PDF.*CRAWL_HTTP_403/ : /a PDF.*no text\.$/);
+
+  test("goes to Exa with web.exaFallback, if it is public and plain", async () => {
+    const { requests, read } = await setUp(true);
+    for (const path of ["/paper?token=1", "https://me:pass@a.test/paper"])
+      await expect(read(path)).rejects.toThrow("a PDF");
+    await expect(read("/paper", { status: 404 })).rejects.toThrow("HTTP 404");
+    expect(requests).toEqual([]);
+    expect(await read("/paper#part")).toEqual({
+      sources: [{ title: "Paper", url: "https://a.test/paper", text: FACT }],
+      notes: [expect.stringMatching(/a PDF.*from Exa/)],
+    });
+    await expect(read("/locked")).rejects.toThrow(exa ? /a PDF.*CRAWL_HTTP_403/ : /a PDF.*no text\.$/);
+  });
 });
 
 test("a service's reply is checked and never coerced, and an empty search is no error", async () => {
@@ -205,7 +255,7 @@ describe("clones", () => {
     return { repo, cache, get };
   }
   const textOf = async (found) => (await found).sources.map(({ text }) => text).join();
-  const pathOf = async (found) => (await found).notes[0].match(/cloned at (.*)/)[1];
+  const pathOf = async (found) => (await found).notes.at(-1).match(/cloned at (.*)/)[1];
 
   test("branches with slashes, tags, commits, folders and files", async () => {
     const { repo, get } = setUp({ "README.md": "one", "src/a b.c": "code" });
@@ -250,6 +300,35 @@ describe("clones", () => {
     expect(readdirSync(cache.folder)).toHaveLength(1);
   });
 
+  test.each([
+    ["an edit", (clone) => writeFileSync(join(clone, "README.md"), "mine")],
+    ["an ignored file", (clone) => writeFileSync(join(clone, "src/notes.log"), "mine")],
+    ["a removal", (clone) => rmSync(join(clone, "src/a.c"))],
+    ["a new repository", (clone) => rmSync(join(clone, ".git"), { recursive: true })],
+  ])("a clone with %s is neither replaced, evicted nor shown as the repository", async (_, work) => {
+    const { cache, get } = setUp({ "README.md": "theirs", ".gitignore": "*.log", "src/a.c": "" });
+    const first = await pathOf(get("kiln"));
+    work(first);
+    const files = readdirSync(first, { recursive: true });
+    const full = { cache: { ...cache, maxTotalMegabytes: 0 } };
+    for (const [path, more] of [["kiln"], ["kiln", { forcedAt: Date.now() + 1e6 }], ["kiln/tree/main", full]]) {
+      const found = await get(path, more);
+      expect(found.sources[0].text).toBe("theirs");
+      expect(found.notes[0]).toContain(`${first} has changed files`);
+    }
+    expect(readdirSync(first, { recursive: true })).toEqual(files);
+    expect(readdirSync(cache.folder)).toHaveLength(2);
+  });
+
+  test("a clone that was only looked at is replaced, also with the record of an earlier release", async () => {
+    const { repo, get } = setUp({ "README.md": "one" });
+    const first = await pathOf(get("kiln"));
+    repo.git("-C", first, "status");
+    const record = join(first, ".git/pi-stow.json");
+    writeFileSync(record, JSON.stringify({ clonedAt: Date.now(), bytes: JSON.parse(readFileSync(record)).bytes }));
+    expect(await pathOf(get("kiln", { forcedAt: Date.now() + 1 }))).toBe(first);
+  });
+
   test("a clone that hangs is stopped at 120 s, and leaves nothing behind", async () => {
     const { cache, get } = setUp({ a: "" });
     let hasHungUp = false;
@@ -284,6 +363,21 @@ test("an abort stops the reading of a stored response", async () => {
     return addon.readWebResponse(store, { responseId, query: "damper" }, cancellation);
   });
   await expect(read).rejects.toThrow("aborted");
+});
+
+test("bytes are decoded as the HTML standard says, and as UTF-8 by default", async () => {
+  const latin = (text) => Buffer.from(text, "latin1");
+  const cases = [
+    [Buffer.concat([latin("<meta charset=euc-kr>"), Buffer.from("c7d1b1db", "hex")]), "text/html", "한글"],
+    [latin("<!-- <meta charset=koi8-r> --><meta charset=iso-8859-1>caf\xe9 \x80"), "text/html", "café €"],
+    [latin(`<style>${" ".repeat(5_000)}</style><meta charset=latin1>caf\xe9`), undefined, "café"],
+    [latin("<meta charset=koi8-r>caf\xe9"), 'text/html; Charset="latin1"', "café"],
+    [latin("<p>caf\xc3\xa9 \xa9"), "text/html; charset=unknown", "café \ufffd"],
+    [latin("\xff\xfeh\0i\0"), "text/plain; charset=latin1", "hi"],
+    [Buffer.from("Write <meta charset=latin1> for é"), "text/plain", "Write <meta charset=latin1> for é"],
+  ];
+  for (const [bytes, contentType, text] of cases) expect((await extractPage(bytes, { contentType })).text).toBe(text);
+  await expect(extractPage(Buffer.alloc(100e6))).rejects.toThrow("limit of 10 MB");
 });
 
 test("extractPage and brief serve Node scripts", async () => {

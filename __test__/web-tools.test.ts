@@ -338,20 +338,40 @@ test("without keys a spent quota says how to add one, and a broken key file is n
   expect(run.stderr).toBe("pi-stow: ~/.pi/web-search.json was ignored: it is not valid JSON.\n");
 });
 
-test("the distiller's model can be chosen, and an unknown one falls back", async () => {
+test("the distiller's model can be chosen, writes no cache, and an unknown one falls back", async () => {
   const { origin } = await site({ "/": manualPage() });
   const box = sandbox({ web: { distillModel: "mock/mock" } });
   const models = ["", "mock/absent"];
   const chooser = `const models = ${JSON.stringify(models)};
     export default (pi) => pi.on("tool_call", () => { delete process.env.PI_OFFLINE; process.env.PI_WEB_MINIMAL_DISTILL_MODEL = models.shift(); });`;
-  const { results } = await box.run({
+  const { results, requests } = await box.run({
     env: ALLOW,
+    modelFields: { compat: { cacheControlFormat: "anthropic" } },
     extensions: [projectRoot, box.write("chooser.ts", chooser)],
     steps: models.map(() => fetchStep({ url: origin, question: QUESTION })),
     sideReply: () => "## Answer\n- When it is cool. [S1]\n## Details\n## Gaps",
   });
   expect(results[0]).toContain("When it is cool.");
+  const writesCache = requests.map((request) => JSON.stringify(request).includes("cache_control"));
+  expect(writesCache).toEqual([true, false, true, true]);
   expect(results[1]).toMatch(new RegExp(`pi knows no model mock/absent[^]*${FACT}`));
+});
+
+test("with --no-session, no page and no clone stays on disk, and the reply says so", async () => {
+  const { origin } = await site({ "/": manualPage() });
+  const box = sandbox();
+  const { env } = repository(box.root, "kiln", { "README.md": FACT });
+  const { results } = await box.run({
+    args: ["--no-session"],
+    env: { ...ALLOW, ...env },
+    steps: [
+      fetchStep({ urls: [origin, "https://github.com/acme/kiln"] }),
+      ([brief]) => readStep(brief, { textSearch: FACT }),
+    ],
+  });
+  expect(results).toEqual([expect.stringContaining("will be deleted when pi ends"), expect.stringContaining(FACT)]);
+  expect(existsSync(results[0].match(/cloned at (.*)/)[1])).toBe(false);
+  expect([box.agentDir, box.env.TMPDIR].flatMap(filesIn).join()).not.toContain(FACT);
 });
 
 test("a responseId still works in a fork", async () => {

@@ -54,6 +54,7 @@ function sum<Counts extends object>(left: Counts | undefined, right: Counts): Co
   return totals as Counts;
 }
 
+/** Gives no text if the sources are short, there is no model, or its brief does not check out. */
 export async function distill(
   call: Call,
   sources: WebSource[],
@@ -75,9 +76,10 @@ export async function distill(
     call.progress(`Distilling with ${model.id}`);
     const context = { systemPrompt: instructions(maxChars), messages: [say(`${evidence}\n\nQuestion: ${question}`)] };
     const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens);
+    // No later request starts with this one, so a cache write would be paid for nothing.
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const answer = await withDeadline(call.signal, DEADLINE_MS, "the model call", (signal) =>
-        call.ctx.modelRegistry.complete(model, context, { signal, maxTokens }),
+        call.ctx.modelRegistry.complete(model, context, { signal, maxTokens, cacheRetention: "none" }),
       );
       usage = sum(usage, answer.usage);
       if (answer.stopReason === "error" || answer.stopReason === "aborted")

@@ -102,12 +102,20 @@ async function search(retrieval: Retrieval, { objective, ...wanted }: Search): P
   return /^\s*(no\b|$)/i.test(text) ? [] : (validated("Exa", KeylessResults, text).results ?? []);
 }
 
+/** The URLs in Exa's results since pi started. Asking for one of these tells Exa nothing new. */
+const givenUrls = new Set<string>();
+
+export const withoutFragment = (url: URL): string => url.href.replace(/#.*/s, "");
+
+/** Whether a search in this process gave exactly this URL. */
+export const wasGivenByExa = (url: URL): boolean => givenUrls.has(withoutFragment(url));
+
+/** Exa's results, best first, each with its text. */
 export async function searchExa(retrieval: Retrieval, wanted: Search): Promise<WebSource[]> {
   const pages = await search(retrieval, wanted);
-  return pages
-    .slice(0, wanted.numResults)
-    .map(sourceOf)
-    .filter((source) => source.url);
+  const sources = pages.slice(0, wanted.numResults).map(sourceOf);
+  for (const { url = "" } of sources) if (URL.canParse(url)) givenUrls.add(withoutFragment(new URL(url)));
+  return sources.filter((source) => source.url);
 }
 
 /** Exa's text of one page. */

@@ -19,6 +19,7 @@ interface WebTool<Params extends TSchema> {
   pick(loaded: Tools): (call: Call, args: Static<Params>) => Promise<Result>;
 }
 
+/** Offers the five tools. Their code is loaded at the first call. */
 export function registerWeb(runtime: Runtime, toolbox: Toolbox): void {
   // `/new` and `/reload` end the session under a running call, which must then stop and stay silent.
   let session = new AbortController();

@@ -25,9 +25,11 @@ function readKeyFile(): { values?: Record<string, unknown>; problem?: string } {
   }
 }
 
+/** The first value that is text and not blank, trimmed. */
 export const firstText = (...values: unknown[]): string | undefined =>
   values.map((value) => (typeof value === "string" ? value.trim() : "")).find(Boolean);
 
+/** Read at each call, so that a new key needs no restart. */
 export function loadKeys(): Keys {
   const { values, problem } = readKeyFile();
   return {

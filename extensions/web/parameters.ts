@@ -3,7 +3,9 @@ import { type Static, Type } from "typebox";
 import { oneOf } from "../tool-kit.ts";
 
 const { Optional } = Type;
-const [text, texts, integer] = [Optional(Type.String()), Optional(Type.Array(Type.String())), Optional(Type.Integer())];
+const text = Optional(Type.String());
+const texts = Optional(Type.Array(Type.String()));
+const integer = Optional(Type.Integer());
 
 export const webSearch = Type.Object({
   query: text,

@@ -9,7 +9,9 @@ import type { Call, Found, Result } from "./call.ts";
 import { distill } from "./distill.ts";
 import { withoutKeys } from "./keys.ts";
 
+/** The most that a model's brief may take. */
 const DISTILLED_CHARS = 3_000;
+/** However long the notes are, this much of the text is shown. */
 const MIN_BRIEF_CHARS = 200;
 /** As much as pi's own tools send at once. */
 const MAX_UNSTORED_CHARS = 50_000;
@@ -33,11 +35,15 @@ async function unstored(call: Call, { sources, notes }: Found, cause: string): P
   return reply([header, ...notes, whole].join("\n"), "not stored");
 }
 
+/** The tool's result: the `responseId`, the notes and the brief. */
 export async function respond(call: Call, found: Found, { question, maxCharacters, maxTokens }: Wish): Promise<Result> {
   const { addon, store } = call.runtime;
   const hide = (text = ""): string => withoutKeys(text, call.keys);
   const sources = found.sources.map((source) => ({
-    ...{ ...source, title: hide(source.title), url: hide(source.url), text: hide(source.text) },
+    ...source,
+    title: hide(source.title),
+    url: hide(source.url),
+    text: hide(source.text),
     query: source.query && hide(source.query),
   }));
   const notes = found.notes.map(hide);

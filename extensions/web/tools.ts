@@ -31,6 +31,7 @@ const CODE_OBJECTIVE = "Find working code examples, API references and official 
 
 type Start = Pick<Call, "runtime" | "ctx" | "signal"> & { onUpdate?: AgentToolUpdateCallback<Summary> };
 
+/** Gives a tool its keys, settings and progress line, and keeps the keys out of its errors. */
 export async function run({ onUpdate, ...start }: Start, tool: (call: Call) => Promise<Result>): Promise<Result> {
   const { runtime, ctx, signal } = start;
   const keys = loadKeys();
@@ -75,7 +76,8 @@ async function gather(
 ): Promise<Found> {
   const outcomes: Found[] = [];
   const pending = all.entries();
-  let [done, failed] = [0, 0];
+  let done = 0;
+  let failed = 0;
   call.progress(`0 of ${all.length} done`);
   const worker = async (): Promise<void> => {
     for (const [inputIndex, input] of pending) {
@@ -132,9 +134,9 @@ export async function codeSearch(call: Call, args: CodeSearchArgs): Promise<Resu
 }
 
 export async function documentationSearch(call: Call, args: DocumentationArgs): Promise<Result> {
-  const [library, libraryId, asked] = (["library", "libraryId", "query"] as const).map((name) =>
-    checked(name, firstText(args[name]), MAX_CONTEXT7_CHARS),
-  );
+  const library = checked("library", firstText(args.library), MAX_CONTEXT7_CHARS);
+  const libraryId = checked("libraryId", firstText(args.libraryId), MAX_CONTEXT7_CHARS);
+  const asked = checked("query", firstText(args.query), MAX_CONTEXT7_CHARS);
   const name = libraryId ?? library;
   if (!name) throw new Error("Give library or libraryId.");
   const query = asked ?? `${name} overview and getting started`.slice(0, MAX_CONTEXT7_CHARS);

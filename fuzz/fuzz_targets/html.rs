@@ -9,7 +9,7 @@ use pi_stow::web::response::Source;
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let cancel = Cancel::default();
     let origin = Origin { url: Some("https://example.com/a/b"), content_type: Some("text/html") };
-    let Ok(page) = extract(data, origin, &cancel) else { return };
+    let Ok(page) = extract(&String::from_utf8_lossy(data), origin, &cancel) else { return };
     let sources = [Source { title: page.title, text: page.text, ..Source::default() }];
     for question in [None, Some("which table has the code")] {
         brief(&sources, question, Budget::default_for(1), &cancel).unwrap();

@@ -1,4 +1,4 @@
-use napi::bindgen_prelude::{AsyncTask, Either, Uint8Array};
+use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 
 use crate::guard::{self, Cancellation, Job, count, guard, job};
@@ -38,37 +38,30 @@ pub struct ExtractedPage {
 /// Turns HTML into Markdown and passes other text through. Rejects, with the cause, what holds no text.
 #[napi(ts_return_type = "Promise<ExtractedPage>")]
 pub fn extract_page(
-    body: Either<String, Uint8Array>,
+    body: String,
     origin: PageOrigin,
     cancellation: Option<&Cancellation>,
 ) -> AsyncTask<Job<ExtractedPage>> {
     let cancel = Cancellation::token(cancellation);
-    // Copied, because JavaScript may change the array while the job runs.
-    let body = match body {
-        Either::A(text) => Either::A(text),
-        Either::B(bytes) => Either::B(bytes[..bytes.len().min(extract::MAX_PAGE_BYTES + 1)].to_vec()),
-    };
     job(move || {
         let origin = Origin { url: origin.url.as_deref(), content_type: origin.content_type.as_deref() };
-        let page = match &body {
-            Either::A(text) => extract::extract_text(text, origin, &cancel),
-            Either::B(bytes) => extract::extract(bytes, origin, &cancel),
-        }?;
+        let page = extract::extract(&body, origin, &cancel)?;
         Ok(ExtractedPage { title: page.title, text: page.text, is_plain: page.is_plain })
     })
 }
 
-/// Where the page's `<meta>` refresh leads, if it is to be followed.
+/// Where the `Refresh` header or the page's `<meta>` refresh leads, if it is to be followed.
 #[napi(ts_return_type = "Promise<string | null>")]
 pub fn refresh_target(
-    body: Uint8Array,
+    body: String,
+    header: Option<String>,
     origin: PageOrigin,
     cancellation: Option<&Cancellation>,
 ) -> AsyncTask<Job<Option<String>>> {
-    let (body, cancel) = (body.to_vec(), Cancellation::token(cancellation));
+    let cancel = Cancellation::token(cancellation);
     job(move || {
         let origin = Origin { url: origin.url.as_deref(), content_type: origin.content_type.as_deref() };
-        Ok(extract::refresh_target(&body, origin, &cancel)?.map(String::from))
+        Ok(extract::refresh_target(&body, header.as_deref(), origin, &cancel)?.map(String::from))
     })
 }
 

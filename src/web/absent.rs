@@ -12,6 +12,7 @@ use crate::text::rank::Matcher;
 use crate::text::terms::{TokenKind, term, tokens, words};
 use crate::{Cancel, Result};
 
+/// Keeps the notice to one short line.
 const MAX_WORDS: usize = 6;
 const MAX_WORD_BYTES: usize = 80;
 /// Words that frame a question rather than name its subject.

@@ -12,6 +12,7 @@ const NOT_PUBLIC: &str = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254
     ::/3 4000::/2 8000::/1 2001::/23 2001:db8::/32 3fff::/20";
 const LOCAL_SUFFIXES: [&str; 5] = [".localhost", ".local", ".internal", ".lan", ".home.arpa"];
 
+/// Whether a host may be fetched, and whether it is known to be public.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Public,

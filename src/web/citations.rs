@@ -11,7 +11,9 @@ use super::response::Source;
 use crate::text::cut::{char_count, one_line};
 
 const SECTIONS: [&str; 3] = ["Answer", "Details", "Gaps"];
+/// Gaps need no citation, so they must be too short to smuggle in an answer.
 const MAX_GAPS_CHARS: usize = 400;
+/// Keeps the request to write again short.
 const MAX_PROBLEMS: usize = 8;
 
 fn pattern(source: &str) -> Regex {
@@ -85,7 +87,8 @@ pub fn check(output: &str, sources: &[Source], question: &str, max_chars: usize)
         problems.push(format!("Gaps is over {MAX_GAPS_CHARS} characters."));
     }
     for finding in &findings {
-        let (cited, name) = (citations(&finding.prose), one_line(&finding.prose, 60));
+        let cited = citations(&finding.prose);
+        let name = one_line(&finding.prose, 60);
         if let Some(unknown) = cited.iter().find(|&&number| number == 0 || number > sources.len()) {
             problems.push(format!("There is no source [S{unknown}]."));
         } else if cited.is_empty() && finding.section < 2 {
@@ -150,7 +153,8 @@ fn parse(output: &str) -> Result<Vec<Finding>, String> {
     let layout = || {
         format!("Write exactly these sections, in order and with nothing before them: ## {}.", SECTIONS.join(", ## "))
     };
-    let (mut findings, mut sections): (Vec<Finding>, usize) = (Vec::new(), 0);
+    let mut findings: Vec<Finding> = Vec::new();
+    let mut sections = 0;
     for Block { bytes, shape } in Markdown::parse(output).blocks {
         match shape {
             Shape::Heading { title, .. } => {

@@ -10,12 +10,17 @@ use crate::text::query::Query;
 use crate::text::rank::{Corpus, Matcher};
 use crate::{AtPath, Cancel, Error, Result};
 
+/// Enough of the tree to show the layout, in about 200 tokens.
 const TREE_ENTRIES: usize = 60;
+/// Bounds the walk through a huge repository.
 const MAX_ENTRIES: usize = 50_000;
+/// A larger file is data or generated, and matches every question.
 const MAX_RANKED_FILE_BYTES: u64 = 500_000;
+/// How many files, beside the README, compete for the brief.
 const BEST_FILES: usize = 4;
 const TYPICAL_FILE_BYTES: usize = 8_000;
 
+/// A text file of a clone.
 #[derive(Debug)]
 pub struct File {
     /// From the clone's root, with forward slashes.
@@ -24,6 +29,7 @@ pub struct File {
     pub is_plain: bool,
 }
 
+/// What a GitHub URL shows.
 #[derive(Debug)]
 pub struct Reading {
     pub tree: String,
@@ -61,7 +67,8 @@ pub fn read(root: &Path, path: &str, question: Option<&str>, cancel: &Cancel) ->
 }
 
 fn inside(root: &Path, path: &str) -> Result<PathBuf> {
-    let (mut target, shown) = (root.to_owned(), one_line(path, 200));
+    let mut target = root.to_owned();
+    let shown = one_line(path, 200);
     for component in Path::new(path).components() {
         match component {
             Component::Normal(name) if !name.eq_ignore_ascii_case(".git") => target.push(name),
@@ -91,7 +98,8 @@ fn read_file(file: &Path, path: String) -> Result<File> {
 
 /// Files and folders, shallowest first.
 fn list(folder: &Path, cancel: &Cancel) -> Result<Vec<Entry>> {
-    let (mut entries, mut pending) = (Vec::new(), VecDeque::from([String::new()]));
+    let mut entries = Vec::new();
+    let mut pending = VecDeque::from([String::new()]);
     while let Some(prefix) = pending.pop_front().filter(|_| entries.len() < MAX_ENTRIES) {
         cancel.check()?;
         let place = folder.join(&prefix);
@@ -134,7 +142,9 @@ fn tree(entries: &[Entry]) -> String {
 
 fn best_files<'a>(folder: &Path, entries: &'a [Entry], question: &str, cancel: &Cancel) -> Result<Vec<&'a str>> {
     let query = Query::question(question)?;
-    let (mut matcher, mut corpus, mut found) = (Matcher::new(&query), Corpus::new(&query), Vec::new());
+    let mut matcher = Matcher::new(&query);
+    let mut corpus = Corpus::new(&query);
+    let mut found = Vec::new();
     for entry in entries.iter().filter(|entry| !entry.is_folder && entry.bytes <= MAX_RANKED_FILE_BYTES) {
         cancel.check()?;
         let Ok(file) = read_file(&folder.join(&entry.path), entry.path.clone()) else { continue };

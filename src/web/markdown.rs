@@ -9,6 +9,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 const MAX_NESTING: usize = 8;
 const CODE_INDENT: usize = 4;
 
+/// What kind of block it is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     /// A paragraph, or a list item, whose marker ends at `marker_end`.
@@ -37,6 +38,7 @@ pub struct Block {
     pub shape: Shape,
 }
 
+/// A text and where its blocks and links are.
 pub struct Markdown<'a> {
     pub text: &'a str,
     pub blocks: Vec<Block>,
@@ -54,6 +56,7 @@ pub fn fence_for(code: &str, at_least: usize) -> String {
     "`".repeat(at_least.max(longest + 1))
 }
 
+/// The number of leading spaces.
 pub fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
@@ -93,7 +96,8 @@ impl<'a> Markdown<'a> {
     /// `source` stands for the text from `offset` on, with every word in the same place.
     fn read(&mut self, source: &str, offset: usize, nesting: usize) {
         // For each open link, where it starts and whether it has an address; and where the latest event ended.
-        let (mut links, mut reached) = (Vec::new(), 0);
+        let mut links = Vec::new();
+        let mut reached = 0;
         for (event, within) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
             let bytes = offset + within.start..offset + within.end;
             let is_start = matches!(event, Event::Start(_));
@@ -133,7 +137,8 @@ impl<'a> Markdown<'a> {
                         let start = self.line_start(bytes.start).max(offset + 1) - 1;
                         self.read(&outdented(&source[start - offset..within.end]), start, nesting + 1);
                     } else {
-                        let (info, body) = (bytes.start..bytes.start, self.line_start(bytes.start)..bytes.end);
+                        let info = bytes.start..bytes.start;
+                        let body = self.line_start(bytes.start)..bytes.end;
                         self.add(bytes.clone(), Shape::Code { info, body, indent: CODE_INDENT });
                     }
                 }
@@ -174,13 +179,15 @@ impl<'a> Markdown<'a> {
     }
 
     fn add_fenced(&mut self, bytes: Range<usize>) {
-        let (source, body_start) = (&self.text[bytes.clone()], self.line_end(bytes.start).min(bytes.end));
+        let source = &self.text[bytes.clone()];
+        let body_start = self.line_end(bytes.start).min(bytes.end);
         let fence = &source[..source.len() - source.trim_start_matches(['`', '~']).len()];
         let last_line = self.line_start(bytes.start + source.trim_end().len()).max(body_start);
         let closing = self.text[last_line..bytes.end].trim_start_matches([' ', '\t', '>']).trim_end();
         let is_closed = closing.starts_with(fence) && closing.trim_matches(['`', '~']).is_empty();
         let body = body_start..if is_closed { last_line } else { bytes.end };
-        let (info, indent) = (bytes.start + fence.len()..body_start, bytes.start - self.line_start(bytes.start));
+        let info = bytes.start + fence.len()..body_start;
+        let indent = bytes.start - self.line_start(bytes.start);
         self.add(bytes, Shape::Code { info, body, indent });
     }
 
@@ -189,7 +196,8 @@ impl<'a> Markdown<'a> {
         let start = self.done;
         let length = self.text.get(start..bytes.end).unwrap_or_default().trim_end().len();
         self.blocks.push(Block { bytes: start..start + length, shape });
-        (self.done, self.marker_end) = (self.line_end(start + length), None);
+        self.done = self.line_end(start + length);
+        self.marker_end = None;
     }
 
     /// What lies between other blocks is prose, so that no word is left out.

@@ -6,18 +6,23 @@ use std::ops::Range;
 use super::markdown::{Block, Markdown, Shape, indent_of};
 use crate::text::cut::one_line;
 
+/// Two or three sentences: enough to stand alone, and small enough that a brief holds several.
 const PROSE_BYTES: usize = 300;
+/// A listing needs more lines than that to make sense.
 const CODE_BYTES: usize = 480;
 /// A sentence or a line that is longer is cut, so that every passage fits a brief.
 const MAX_UNIT_BYTES: usize = 900;
 /// The rest of a text with more is cut by size alone, so millions of tiny blocks cannot exhaust memory.
 const MAX_STRUCTURED_PASSAGES: usize = 30_000;
+/// A shorter line with a link is an entry of an index, and a longer one is prose.
 const ENTRY_BYTES: usize = 100;
 const MAX_TITLE_CHARS: usize = 160;
+/// Bounds the work for each passage, which is scored with every title above it.
 const MAX_SECTION_DEPTH: usize = 12;
 /// Defined terms rank below every heading, by their indentation.
 const TERM_LEVEL: usize = 7;
 
+/// How a passage is shown in a brief.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind<'a> {
     Title,
@@ -32,6 +37,7 @@ pub enum Kind<'a> {
     Plain,
 }
 
+/// The unit that a brief takes or leaves.
 #[derive(Clone, Debug)]
 pub struct Passage<'a> {
     pub bytes: Range<usize>,
@@ -44,6 +50,7 @@ pub struct Passage<'a> {
     pub is_item: bool,
 }
 
+/// The text under a heading or a defined term.
 #[derive(Clone, Debug, Default)]
 pub struct Section {
     pub title: String,
@@ -55,6 +62,7 @@ pub struct Section {
     pub bytes: Range<usize>,
 }
 
+/// A text, split into passages and sections.
 pub struct Document<'a> {
     pub text: &'a str,
     pub passages: Vec<Passage<'a>>,
@@ -72,7 +80,8 @@ impl<'a> Document<'a> {
         let sections = vec![Section { bytes: 0..text.len(), ..Section::default() }];
         let mut markdown = if is_plain { Markdown::plain(text) } else { Markdown::parse(text) };
         let blocks = std::mem::take(&mut markdown.blocks);
-        let (passages, open) = (Vec::new(), Vec::new());
+        let passages = Vec::new();
+        let open = Vec::new();
         let mut document = Self { text, passages, sections, markdown, is_index: false, open, table_header: None };
         let done = if is_plain { document.add_paragraphs() } else { document.add_blocks(&blocks) };
         document.add_pieces(done..text.len(), Kind::Plain, 0);
@@ -118,7 +127,8 @@ impl<'a> Document<'a> {
 
     /// Returns how far it came, as `add_blocks` does.
     fn add_paragraphs(&mut self) -> usize {
-        let (mut start, mut at) = (0, 0);
+        let mut start = 0;
+        let mut at = 0;
         for line in self.text.split_inclusive('\n') {
             if self.passages.len() >= MAX_STRUCTURED_PASSAGES {
                 break;
@@ -143,7 +153,8 @@ impl<'a> Document<'a> {
     }
 
     fn add_block(&mut self, Block { bytes, shape }: &Block, next: Option<&Block>) {
-        let (text, bytes) = (self.text, bytes.clone());
+        let text = self.text;
+        let bytes = bytes.clone();
         let indent = indent_of(&text[bytes.clone()]);
         self.close_sections(TERM_LEVEL + indent, bytes.start);
         match shape.clone() {
@@ -195,7 +206,8 @@ impl<'a> Document<'a> {
 
     /// Cuts a block between sentences or lines into pieces of about equal size.
     fn add_pieces(&mut self, bytes: Range<usize>, kind: Kind<'a>, indent: usize) {
-        let (section, block) = (self.open.last().copied().unwrap_or(0), self.passages.len());
+        let section = self.open.last().copied().unwrap_or(0);
+        let block = self.passages.len();
         let text = &self.text[bytes.clone()];
         let by_lines = matches!(kind, Kind::Code { .. } | Kind::Plain);
         let size = |piece: Range<usize>| -> usize {
@@ -217,15 +229,19 @@ impl<'a> Document<'a> {
             return add(0..text.len());
         }
         let target = total / total.div_ceil(limit).max(1);
-        let (mut start, mut at, mut filled) = (0, 0, 0);
+        let mut start = 0;
+        let mut at = 0;
+        let mut filled = 0;
         while at < text.len() {
             let length = unit_length(&text[at..], by_lines);
             let unit = size(at..at + length);
             if filled > 0 && filled + unit / 2 > target {
                 add(start..at);
-                (start, filled) = (at, 0);
+                start = at;
+                filled = 0;
             }
-            (at, filled) = (at + length, filled + unit);
+            at = at + length;
+            filled = filled + unit;
         }
         add(start..text.len());
     }
@@ -233,7 +249,10 @@ impl<'a> Document<'a> {
 
 /// The bytes of the first line or sentence, with the white space after it.
 fn unit_length(text: &str, by_lines: bool) -> usize {
-    let (mut previous, mut last_gap, mut in_target, mut seen) = (' ', None, false, 0);
+    let mut previous = ' ';
+    let mut last_gap = None;
+    let mut in_target = false;
+    let mut seen = 0;
     for (at, c) in text.char_indices() {
         let end = at + c.len_utf8();
         let ends_sentence = matches!(c, '。' | '！' | '？')

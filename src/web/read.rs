@@ -10,9 +10,11 @@ use crate::text::page::{PageRequest, page};
 use crate::{Cancel, Error, Result};
 
 const DEFAULT_CHARS: usize = 12_000;
+/// The largest slice, whatever the model asks for.
 pub const MAX_CHARS: usize = 100_000;
 const LISTED_SECTIONS: usize = 30;
 
+/// Which part of a response to read. The conditions that are given all apply.
 #[derive(Clone, Debug, Default)]
 pub struct Selection<'a> {
     /// The number in `[S#]`.
@@ -29,6 +31,7 @@ pub struct Selection<'a> {
 
 type Numbered<'a> = Vec<(usize, &'a Source)>;
 
+/// One slice of the selected text, or a new brief of it if `query` is a new question.
 pub fn read(sources: &[Source], selection: &Selection, request: &PageRequest, cancel: &Cancel) -> Result<String> {
     let max_chars = selection.max_chars.map(|chars| chars.clamp(1, MAX_CHARS));
     let was_searched = |query: &str| sources.iter().any(|source| answers(source, query));
@@ -95,7 +98,8 @@ fn section<'a>(chosen: &Numbered<'a>, wanted: &str) -> Result<(String, Cow<'a, s
     let whole = simple(unplaced);
     let path = unplaced.split_once(" > ").map(|(parent, title)| (simple(parent), simple(title)));
 
-    let (mut best, mut titles) = (None, Vec::new());
+    let mut best = None;
+    let mut titles = Vec::new();
     for &(index, source) in chosen {
         let sections = Document::split(&source.text, source.is_plain).sections;
         for section in &sections[1..] {

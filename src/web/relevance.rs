@@ -15,9 +15,13 @@ use crate::{Cancel, Result};
 
 /// The typical sizes of a passage, of one with its neighbours, and of a section.
 const WIDTHS: [usize; 3] = [240, 720, 1_500];
+/// A shorter passage is scored as if this long, or a bare label would beat the sentence that explains it.
 const MIN_SCORED_BYTES: usize = 200;
+/// A related word this close to the best match counts as part of it.
 const RELATED_NEAR_BYTES: usize = 120;
+/// How many items of a list share the score of the sentence that ends in a colon before it.
 const INTRODUCED_ITEMS: usize = 4;
+/// A page's first passages, which mostly say what it is about, get the opening bonus.
 const OPENING_PASSAGES: usize = 6;
 /// Shorter prose, such as "Note", does not part a listing from the sentence that introduces it.
 const LABEL_BYTES: usize = 12;
@@ -167,7 +171,9 @@ fn score_document(document: &Document, Findings { passages, titles }: &Findings,
 
 /// A page or a section says the most at its start, and a listing or a list is as good as the words that introduce it.
 fn weigh_by_place(document: &Document, scores: &mut [f32], wants_example: bool) {
-    let (mut lead, mut items_left): (Option<(&Passage, f32)>, usize) = (None, 0);
+    // The passage before, with its score.
+    let mut lead: Option<(&Passage, f32)> = None;
+    let mut items_left: usize = 0;
     for (index, passage) in document.passages.iter().enumerate() {
         if passage.kind == Kind::Title {
             // A title comes with any passage under it, so it competes only when it stands alone.

@@ -14,6 +14,7 @@ const VERSION: &str = "1";
 const LABEL_TITLE_CHARS: usize = 80;
 const LABEL_URL_CHARS: usize = 300;
 
+/// One page, search result or file, whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Source {
@@ -39,12 +40,14 @@ struct Header<S> {
 impl Source {
     /// The line that introduces the source at `index`.
     pub fn label(&self, index: usize) -> String {
-        let (title, url) = (one_line(&self.title, LABEL_TITLE_CHARS), one_line(&self.url, LABEL_URL_CHARS));
+        let title = one_line(&self.title, LABEL_TITLE_CHARS);
+        let url = one_line(&self.url, LABEL_URL_CHARS);
         let parts = [format!("[S{}]", index + 1), title, url, format!("({} chars)", char_count(&self.text))];
         parts.iter().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join(" ")
     }
 }
 
+/// Stores the sources as one text, whose handle is the `responseId`.
 pub fn save(store: &Store, sources: &[Source]) -> Result<Handle> {
     let mut stored = format!("{SIGNATURE}{VERSION}\n");
     for source in sources {
@@ -55,6 +58,7 @@ pub fn save(store: &Store, sources: &[Source]) -> Result<Handle> {
     store.put(stored.as_bytes())
 }
 
+/// The sources behind a `responseId`.
 pub fn load(store: &Store, id: &str) -> Result<Vec<Source>> {
     let handle = Handle::parse(id.trim()).ok_or_else(|| {
         Error::invalid(format!(

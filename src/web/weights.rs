@@ -1,5 +1,6 @@
 //! Every weight in the choice of passages. Without any one of them, briefs answer fewer questions.
 
+/// All are shares of a score, in which the best passage has about 1.
 pub struct Weights {
     /// What a passage's own words, those of its neighbours, its section's and its headings' add to its score.
     pub own: f32,

@@ -6,7 +6,7 @@ import type { Retrieval } from "../call.ts";
 import { withoutKeys } from "../keys.ts";
 import { withDeadline } from "./deadline.ts";
 import { send, TooLarge, waitOf } from "./http.ts";
-import { proxyFor } from "./proxy.ts";
+import { routeFor } from "./proxy.ts";
 
 const ATTEMPTS = 3;
 const FIRST_BACKOFF_MS = 500;
@@ -35,8 +35,9 @@ export const endpoint = (base: string, path: string): URL => new URL(base.replac
 async function attempt({ url, headers, json }: ServiceRequest, signal: AbortSignal): Promise<ServiceReply> {
   const body = json && JSON.stringify(json);
   const sent = { accept: "application/json", ...(json && { "content-type": "application/json" }), ...headers };
-  const exchange = { signal, headers: sent, body, proxy: proxyFor(url), maxMegabytes: MAX_REPLY_MEGABYTES };
+  const exchange = { signal, headers: sent, body, route: routeFor(url), maxMegabytes: MAX_REPLY_MEGABYTES };
   const reply = await send(url, exchange);
+  if (reply.endsEarly) throw new Error("The response broke off.");
   return { status: reply.status, text: reply.body.toString(), waitMs: waitOf(reply) };
 }
 

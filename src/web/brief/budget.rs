@@ -9,6 +9,7 @@ const FIRST_SOURCE_TOKENS: usize = 550;
 const NEXT_SOURCE_TOKENS: usize = 120;
 const MAX_DEFAULT_TOKENS: usize = 3_000;
 
+/// The size of a brief, in the unit that the caller chose.
 #[derive(Clone, Copy, Debug)]
 pub enum Budget {
     Tokens(usize),

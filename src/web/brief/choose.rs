@@ -9,7 +9,13 @@ use super::render;
 use crate::web::passages::{Document, Kind};
 use crate::web::weights::WEIGHTS;
 
+/// Bounds the work on a huge page. No brief holds as many passages.
 const MAX_CANDIDATES: usize = 2_000;
+/// Beyond these sizes, a passage's length makes no more difference to its rank.
+const SHORT_PASSAGE_BYTES: usize = 100;
+const LONG_PASSAGE_BYTES: usize = 1_000;
+/// A shorter line, such as "Default: none", says something new under each heading, so it is no repeat.
+const REPEATABLE_BYTES: usize = 80;
 
 /// The passages taken from one document.
 pub struct Choice<'a> {
@@ -36,7 +42,8 @@ impl<'a> Choice<'a> {
 
     /// What taking a passage would add, with the heading, fence or table header that it needs.
     pub fn cost_of(&self, index: usize) -> usize {
-        let (passage, budget) = (&self.document.passages[index], self.budget);
+        let passage = &self.document.passages[index];
+        let budget = self.budget;
         let heading = match self.sections.contains(&passage.section) {
             true => 0,
             false => budget.cost(&render::heading(self.document, passage.section, None)) + "##  @0000000\n".len(),
@@ -56,13 +63,19 @@ impl<'a> Choice<'a> {
     }
 }
 
+/// For each document, the passages that fit in `room` together, best scores first.
 pub fn best<'a>(documents: &[&'a Document<'a>], scores: &[Vec<f32>], budget: Budget, room: usize) -> Vec<Choice<'a>> {
     let mut choices: Vec<Choice> = documents.iter().map(|document| Choice::new(document, budget)).collect();
     let mut ranked: Vec<(f32, usize, usize)> = Vec::new();
     for (source, scores) in scores.iter().enumerate() {
         let scored = documents[source].passages.iter().zip(scores).enumerate().filter(|(_, (_, score))| **score > 0.0);
         ranked.extend(scored.map(|(index, (passage, score))| {
-            (score / (passage.bytes.len().clamp(100, 1_000) as f32).powf(WEIGHTS.length), source, index)
+            (
+                score
+                    / (passage.bytes.len().clamp(SHORT_PASSAGE_BYTES, LONG_PASSAGE_BYTES) as f32).powf(WEIGHTS.length),
+                source,
+                index,
+            )
         }));
     }
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
@@ -74,14 +87,15 @@ pub fn best<'a>(documents: &[&'a Document<'a>], scores: &[Vec<f32>], budget: Bud
         .iter()
         .filter(|&&(_, source, index)| documents[source].passages[index].kind != Kind::Title && heard.insert(source));
     let others = ranked.iter().take(MAX_CANDIDATES).take_while(|candidate| candidate.0 >= floor);
-    let (mut left, mut seen) = (room, FxHashSet::default());
+    let mut left = room;
+    let mut seen = FxHashSet::default();
     for &(_, source, index) in leaders.chain(others) {
-        let (document, choice) = (documents[source], &mut choices[source]);
+        let document = documents[source];
+        let choice = &mut choices[source];
         let Some(rest) = left.checked_sub(choice.cost_of(index)) else { continue };
         let passage = &document.passages[index];
         let text = document.visible(passage);
-        // A short line such as "Default: none" says something new under each heading.
-        let place = if text.len() < 80 { (source, passage.section) } else { (0, 0) };
+        let place = if text.len() < REPEATABLE_BYTES { (source, passage.section) } else { (0, 0) };
         if seen.insert((place, text)) {
             choice.take(index);
             left = rest;

@@ -15,9 +15,11 @@ use crate::{Cancel, Result};
 
 /// Up to this much text, a model call would cost more than it saves.
 const SMALL_EVIDENCE_TOKENS: usize = 2_000;
+/// What a model reads to write one brief, which bounds the price of the call.
 const DISTILLER_TOKENS: usize = 6_000;
 const NO_MATCH: &str = "(No passage matches the question. The text begins:)\n";
 
+/// What the model gets in place of the sources, each under its `[S#]` label.
 pub fn brief(sources: &[Source], question: Option<&str>, budget: Budget, cancel: &Cancel) -> Result<String> {
     let numbered: Vec<(usize, &Source)> = sources.iter().enumerate().collect();
     let budget = match budget {

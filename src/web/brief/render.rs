@@ -11,7 +11,8 @@ const TABLE_HEADER_CHARS: usize = 160;
 
 /// A section's title, after its parent's unless that is the page's title or was just shown.
 pub fn heading(document: &Document, section: usize, previous: Option<usize>) -> String {
-    let (title, parent) = (document.shown_title(section), &document.sections[section].parent);
+    let title = document.shown_title(section);
+    let parent = &document.sections[section].parent;
     let was_shown = previous.is_some_and(|previous| previous == *parent);
     if *parent == 0 || document.sections[*parent].level == 1 || was_shown {
         return title.to_owned();
@@ -19,6 +20,7 @@ pub fn heading(document: &Document, section: usize, previous: Option<usize>) -> 
     format!("{} > {title}", one_line(&document.sections[*parent].title, PARENT_TITLE_CHARS))
 }
 
+/// The row that names the columns, on one line.
 pub fn table_header(document: &Document, header: usize) -> String {
     one_line(&document.visible(&document.passages[header]), TABLE_HEADER_CHARS)
 }
@@ -29,27 +31,33 @@ pub fn body(document: &Document, passage: &Passage) -> String {
     text.split_inclusive('\n').map(|line| &line[indent_of(line).min(passage.indent)..]).collect()
 }
 
+/// The taken passages in the order of the text, with every gap marked.
 pub fn passages(document: &Document, taken: impl Iterator<Item = usize>) -> String {
     let taken: Vec<usize> = taken.collect();
     let same_block = |&left: &usize, &right: &usize| {
         right == left + 1 && document.passages[left].block == document.passages[right].block
     };
-    let (mut lines, mut last): (Vec<String>, Option<usize>) = (Vec::new(), None);
-    let (mut byte, mut offset) = (0, 0);
+    let mut lines: Vec<String> = Vec::new();
+    let mut last: Option<usize> = None;
+    let mut byte = 0;
+    let mut offset = 0;
     for run in taken.chunk_by(same_block) {
-        let (index, end) = (run[0], run[run.len() - 1]);
+        let index = run[0];
+        let end = run[run.len() - 1];
         let first = &document.passages[index];
         let previous = last.map(|last| document.passages[last].section);
         let follows = last.is_some_and(|last| last + 1 == index);
         if previous != Some(first.section) {
-            (byte, offset) = (first.bytes.start, offset + char_count(&document.text[byte..first.bytes.start]));
+            offset += char_count(&document.text[byte..first.bytes.start]);
+            byte = first.bytes.start;
             match heading(document, first.section, previous) {
                 title if !title.is_empty() => lines.push(format!("## {title} @{offset}")),
                 _ if offset > 0 => lines.push(format!("@{offset}")),
                 _ => {}
             }
         } else if !follows && first.kind == Kind::Plain {
-            (byte, offset) = (first.bytes.start, offset + char_count(&document.text[byte..first.bytes.start]));
+            offset += char_count(&document.text[byte..first.bytes.start]);
+            byte = first.bytes.start;
             lines.push(format!("{ELLIPSIS} @{offset}"));
         } else if !follows && last.is_some_and(|last| document.passages[last].kind != Kind::Title) {
             lines.push(ELLIPSIS.into());
@@ -62,7 +70,8 @@ pub fn passages(document: &Document, taken: impl Iterator<Item = usize>) -> Stri
             Kind::Title => {}
             Kind::Code { language } => {
                 let continues = document.passages.get(end + 1).is_some_and(|next| next.block == first.block);
-                let [before, after] = [index > first.block, continues].map(|cut| if cut { "…\n" } else { "" });
+                let before = if index > first.block { "…\n" } else { "" };
+                let after = if continues { "…\n" } else { "" };
                 let fence = fence_for(text, 3);
                 lines.push(format!("{fence}{language}\n{before}{text}\n{after}{fence}"));
             }

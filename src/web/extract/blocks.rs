@@ -15,7 +15,9 @@ use super::panels::Panels;
 pub const PROSE_BYTES: usize = 40;
 /// A link of this many words is a title, where a shorter one may be an author's name or a date.
 const TITLE_WORDS: usize = 3;
+/// A `<header>` with more text in links is the site's menu, and not an article's byline.
 const MENU_BYTES: usize = 200;
+/// A form with less text for each field is a form, and with more it wraps content.
 const BYTES_PER_FIELD: usize = 150;
 
 static COOKIE_NOTICE: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,6 +40,7 @@ pub enum Setting {
     Overlay,
 }
 
+/// A paragraph, an item or a cell. Sizes are bytes of text without white space.
 #[derive(Default)]
 pub struct Block {
     /// From its first text to its last.
@@ -94,9 +97,11 @@ struct Context {
     in_cell: bool,
 }
 
+/// The blocks that are not dropped, in the order of the page.
 pub fn blocks(dom: &Dom, dropped: &[bool], panels: &Panels) -> Vec<Block> {
     let (mut blocks, mut contexts) = (Vec::<Block>::new(), vec![Context::default(); dom.nodes.len()]);
-    let (mut index, mut is_open) = (1, false);
+    let mut index = 1;
+    let mut is_open = false;
     while let Some(node) = dom.nodes.get(index) {
         let mut context = contexts[node.parent];
         if dropped[index] {
@@ -104,10 +109,12 @@ pub fn blocks(dom: &Dom, dropped: &[bool], panels: &Panels) -> Vec<Block> {
             continue;
         } else if !node.is_text() {
             if node.is_block() && !context.in_code {
-                (context.owner, is_open) = (index, false);
+                context.owner = index;
+                is_open = false;
             }
             if let Some(href) = node.attr("href").filter(|_| &*node.tag == "a") {
-                (context.in_link, context.leaves_page) = (true, !href.contains('#'));
+                context.in_link = true;
+                context.leaves_page = !href.contains('#');
             }
             context.in_code |= matches!(&*node.tag, "pre" | "code" | "math");
             context.in_cell |= node.is_cell() && node.text * 3 < dom.nodes[0].text;

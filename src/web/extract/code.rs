@@ -14,8 +14,11 @@ const COMMON_LANGUAGES: &[&str] = &[
 
 /// The text as a browser lays it out: highlighters put each line in an element, or end it with `<br>`.
 pub fn text(dom: &Dom, dropped: &[bool], root: usize) -> String {
-    let (mut code, mut index) = (String::new(), root + 1);
-    let (mut line_ends, mut script_ends, mut owes_break) = (Vec::new(), Vec::new(), false);
+    let mut code = String::new();
+    let mut index = root + 1;
+    let mut line_ends = Vec::new();
+    let mut script_ends = Vec::new();
+    let mut owes_break = false;
     let mut change = None;
     let alike_lines = holder_of_alike_lines(dom, root);
     while index < dom.nodes[root].end {
@@ -109,6 +112,7 @@ fn holder_of_alike_lines(dom: &Dom, root: usize) -> Option<usize> {
     (are_alike && is_marked() && is_unbroken()).then_some(holder)
 }
 
+/// The language that the listing, or an element close around it, names.
 pub fn language(dom: &Dom, pre: usize) -> Option<&str> {
     let inner = dom.children(pre).filter(|&child| &*dom.nodes[child].tag == "code").take(1);
     inner.chain([pre]).chain(dom.ancestors(pre).take(3)).find_map(|index| language_of(&dom.nodes[index]))

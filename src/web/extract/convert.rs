@@ -46,8 +46,10 @@ struct Converter<'a> {
     card: Option<(usize, String)>,
 }
 
+/// The page without its `dropped` nodes. `page` makes links absolute.
 pub fn to_markdown(dom: &Dom, dropped: &[bool], panels: &Panels, page: Option<&Url>) -> String {
-    let (links, writer) = (Links::new(page, dom.base.as_deref()), Writer::default());
+    let links = Links::new(page, dom.base.as_deref());
+    let writer = Writer::default();
     let mut converter = Converter {
         dom,
         dropped,
@@ -61,7 +63,9 @@ pub fn to_markdown(dom: &Dom, dropped: &[bool], panels: &Panels, page: Option<&U
         is_cell_blank: false,
         card: None,
     };
-    let (mut index, mut open): (usize, Vec<(usize, Exit)>) = (1, Vec::new());
+    let mut index = 1;
+    // What to do at the end of each element that is open.
+    let mut open: Vec<(usize, Exit)> = Vec::new();
     loop {
         while let Some((_, exit)) = open.pop_if(|(end, _)| *end <= index) {
             converter.leave(exit);
@@ -308,7 +312,8 @@ impl Converter<'_> {
 
     fn code_span(&mut self, code: &str) {
         if !code.trim().is_empty() {
-            let (fence, pad) = (fence_for(code, 1), if code.contains('`') { " " } else { "" });
+            let fence = fence_for(code, 1);
+            let pad = if code.contains('`') { " " } else { "" };
             self.writer.word(&format!("{fence}{pad}{code}{pad}{fence}"));
         }
     }

@@ -9,6 +9,7 @@ use super::parse::{Syntax, parse};
 use super::roles::{self, Styles, WhiteSpace};
 use crate::{Cancel, Result};
 
+/// A page's nodes, and what its head says.
 #[derive(Default)]
 pub struct Dom {
     /// The first is the document. Scripts, styles and comments are left out.
@@ -32,9 +33,9 @@ impl Dom {
             let Some(source) = next else { continue };
             pending.push((source.next_sibling(), parent));
             if let Some(node) = dom.adopt(&source, parent) {
-                let is_drawing = &*node.tag == "svg";
+                let is_leaf = node.is_text() || &*node.tag == "svg";
                 dom.nodes.push(Node { parent, ..node });
-                pending.push((first_child(&source).filter(|_| !is_drawing), dom.nodes.len() - 1));
+                pending.push((first_child(&source).filter(|_| !is_leaf), dom.nodes.len() - 1));
             }
         }
         dom.add_up();
@@ -74,6 +75,9 @@ impl Dom {
             }
             _ => None,
         })??;
+        if let Some(text) = node.attr("data-cfemail").and_then(unmasked) {
+            return Some(Node { content: text.into(), ..Node::default() });
+        }
         let is_data = |value: &StrTendril| value.len() > 100 && value.starts_with(['{', '[']);
         self.data.extend(node.attrs.iter().map(|attr| &attr.value).filter(|value| is_data(value)).cloned());
         match &*node.tag {
@@ -113,7 +117,8 @@ impl Dom {
             node.end = node.end.max(index + 1);
             if node.is_text() {
                 node.text = node.content.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
-                let (parent, content) = (node.parent, node.content.clone());
+                let parent = node.parent;
+                let content = node.content.clone();
                 let text = if index == parent + 1 { content.trim_start() } else { &content };
                 let is_last = self.nodes.get(index + 1).is_none_or(|next| next.parent != parent);
                 has_lines[index] = if is_last { text.trim_end() } else { text }.contains('\n');
@@ -125,9 +130,13 @@ impl Dom {
                 node.anchor_text = if href.starts_with('#') { node.text } else { 0 };
                 node.link_text = node.text;
             }
-            let (end, text, link_text, bits) = (node.end, node.text, node.link_text, node.holds | node.own_bits());
+            let end = node.end;
+            let text = node.text;
+            let link_text = node.link_text;
+            let bits = node.holds | node.own_bits();
             if index > 0 {
-                let (parent, anchor_text) = (node.parent, node.anchor_text);
+                let parent = node.parent;
+                let anchor_text = node.anchor_text;
                 has_lines[parent] |= has_lines[index];
                 let parent = &mut self.nodes[parent];
                 parent.end = parent.end.max(end);
@@ -168,6 +177,15 @@ impl Dom {
             lines().take(1).chain([index].into_iter().chain(self.ancestors(index).take(3)).map(|at| &self.nodes[at]));
         lines().all(roles::is_named_line) && lines().nth(1).is_some() && around.any(roles::is_named_code)
     }
+}
+
+/// Cloudflare masks whatever looks like an email address, `react@19.1.0` included, for a script to restore:
+/// hexadecimal bytes, each XORed with the first.
+fn unmasked(hex: &str) -> Option<String> {
+    let byte_at = |at: usize| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
+    let key = byte_at(0)?;
+    let bytes = (2..hex.len()).step_by(2).map(|at| Some(byte_at(at)? ^ key));
+    String::from_utf8(bytes.collect::<Option<_>>()?).ok()
 }
 
 /// A drawing's `<title>`, or the name of the symbol that it uses.

@@ -10,7 +10,9 @@ use crate::text::cut::head;
 
 /// Data is often a JSON string inside JSON.
 const MAX_NESTING: usize = 3;
+/// Fewer words are a label or a key.
 const MIN_BODY_WORDS: usize = 4;
+/// A text this short may come again under another label.
 const SHORT_ANSWER_BYTES: usize = 12;
 /// Under any other key, shorter text is likely a message of the interface.
 const MIN_UNNAMED_BYTES: usize = 160;
@@ -52,7 +54,8 @@ pub fn as_html<'a>(sources: impl Iterator<Item = &'a str>, shown: &str) -> Strin
 
 impl Page<'_> {
     fn read(&mut self, data: &str, nesting: usize) {
-        let (mut open, mut at): (Vec<Object>, usize) = (Vec::new(), 0);
+        let mut open: Vec<Object> = Vec::new();
+        let mut at = 0;
         for field in FIELD.captures_iter(data) {
             let bytes = field.get(0).map_or(at..at, |whole| whole.range());
             for brace in data[std::mem::replace(&mut at, bytes.end)..bytes.start].matches(['{', '}']) {

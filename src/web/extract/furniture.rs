@@ -6,18 +6,16 @@ use url::Url;
 use super::dom::Dom;
 use super::node::{Node, holds};
 use super::panels::Panels;
-use super::roles;
+use super::{roles, spoken};
 
 /// This much text outside links is more than a label or a notice.
 const PROSE_BYTES: usize = 400;
+/// Up to this much text is a control's label, and more is a sentence.
 const LABEL_BYTES: usize = 40;
 
-/// Classes of permalinks, line numbers and text meant for screen readers.
-#[rustfmt::skip]
-const DECORATION_CLASSES: &[&str] = &[
-    "headerlink", "hash-link", "mw-editsection", "mw-jump-link", "sr-only", "visually-hidden", "visuallyhidden",
-    "screen-reader-text", "doc-anchor", "hideme", "language-name", "v-visible-sr",
-];
+/// Classes of permalinks, edit links and the labels of listings.
+const DECORATION_CLASSES: &[&str] =
+    &["headerlink", "hash-link", "mw-editsection", "mw-jump-link", "doc-anchor", "hideme", "language-name"];
 const DECORATION_LINK_CLASSES: &[&str] = &["tooltip", "src"];
 const GUTTER_CLASSES: &[&str] =
     &["linenos", "lineno", "linenodiv", "gutter", "line-numbers-rows", "lnt", "ln", "hljs-ln-numbers", "blob-num"];
@@ -29,7 +27,9 @@ pub fn find(dom: &Dom, panels: &Panels, page: Option<&Url>) -> Vec<bool> {
     let is_paragraph = |node: &Node| matches!(&*node.tag, "p" | "pre") && prose(node) > 2 * LABEL_BYTES;
     let first_paragraph = dom.nodes.iter().position(is_paragraph).filter(|_| main.is_none()).unwrap_or(0);
     let mut dropped = vec![false; dom.nodes.len()];
-    let (mut index, mut code_end, mut content_end) = (1, 0, 0);
+    let mut index = 1;
+    let mut code_end = 0;
+    let mut content_end = 0;
     while let Some(node) = dom.nodes.get(index) {
         let leads_to_main = main.is_some_and(|main| (index..node.end).contains(&main));
         let beside_main = main.is_some_and(|main| node.parent < main && main < dom.nodes[node.parent].end);
@@ -38,7 +38,11 @@ pub fn find(dom: &Dom, panels: &Panels, page: Option<&Url>) -> Vec<bool> {
         } else if index < code_end {
             // Highlighters use class names of every kind.
             is_gutter(dom, index) || is_beside_code(dom, index)
-        } else if (beside_main && !has_substance(node) && !is_title_block(node) && !is_remark(node))
+        } else if (beside_main
+            && !has_substance(node)
+            && !is_title_block(node)
+            && !is_remark(node)
+            && !holds_reply(dom, index))
             || (node.end <= first_paragraph && is_menu(dom, index))
         {
             true
@@ -80,6 +84,14 @@ fn has_substance(node: &Node) -> bool {
 /// Short, but a post or a sentence rather than a label or a list of links.
 fn is_remark(node: &Node) -> bool {
     &*node.tag == "article" || (prose(node) > LABEL_BYTES && node.link_text * 4 < node.text)
+}
+
+/// A reply may be a few words under its author's name. Notices are written in the same way, so the
+/// block must also be named for what it is.
+fn holds_reply(dom: &Dom, index: usize) -> bool {
+    let is_named = |name: &str| ["comment", "repl", "answer"].iter().any(|word| name.contains(word));
+    let is_reply = |node: &Node| &*node.tag == "article" || node.classes().chain(node.attr("id")).any(is_named);
+    dom.subtree(index).iter().any(|node| prose(node) > 0 && is_reply(node))
 }
 
 fn is_title_block(node: &Node) -> bool {
@@ -149,13 +161,19 @@ fn is_gutter(dom: &Dom, index: usize) -> bool {
 }
 
 fn is_decoration(dom: &Dom, index: usize, page: Option<&Url>) -> bool {
-    let (node, parent) = (&dom.nodes[index], &dom.nodes[dom.nodes[index].parent]);
+    let node = &dom.nodes[index];
+    let parent = &dom.nodes[dom.nodes[index].parent];
     if is_gutter(dom, index) {
         return true;
     }
     if node.text > LABEL_BYTES {
         return &*node.tag == "select";
     }
+    if spoken::is_drawn_copy(dom, index) {
+        return true;
+    }
+    let is_named_decoration = node.classes().any(|class| DECORATION_CLASSES.contains(&class))
+        || (spoken::is_spoken_only(node) && !spoken::is_part_of_number(dom, index));
     // In a sentence, a cell or a heading, a control's label is part of the text.
     let is_worded = || {
         matches!(&*parent.tag, "p" | "dt")
@@ -176,10 +194,11 @@ fn is_decoration(dom: &Dom, index: usize, page: Option<&Url>) -> bool {
             !parent.is_cell()
         }
         "a" if is_share_link(node, page) => !is_worded() || is_mostly_links(parent),
-        "a" => node.classes().any(|class| {
-            DECORATION_CLASSES.contains(&class) || (DECORATION_LINK_CLASSES.contains(&class) && !is_worded())
-        }),
-        _ => node.classes().any(|class| DECORATION_CLASSES.contains(&class)) && !is_worded(),
+        "a" => {
+            is_named_decoration
+                || (node.classes().any(|class| DECORATION_LINK_CLASSES.contains(&class)) && !is_worded())
+        }
+        _ => is_named_decoration && !is_worded(),
     }
 }
 

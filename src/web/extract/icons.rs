@@ -4,6 +4,7 @@ use super::dom::Dom;
 use super::node::Node;
 use super::roles;
 
+/// An `alt` of fewer words names a picture and says nothing.
 const DESCRIPTION_WORDS: usize = 6;
 const ICON_PREFIXES: [&str; 7] = ["fa-", "bi-", "icon-", "lucide-", "octicon-", "mdi-", "glyphicon-"];
 

@@ -49,16 +49,19 @@ fn is_html_after_text(text: &str) -> bool {
     is_page || COMMON_TAG.find(text).is_some_and(|tag| !is_code(&text[..tag.start()]))
 }
 
+/// Whether a file's name or a URL's path says that it is Markdown.
 pub fn is_markdown_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     [".md", ".mdx", ".markdown", "llms.txt", "llms-full.txt"].iter().any(|ending| name.ends_with(ending))
 }
 
-pub fn binary_kind(bytes: &[u8], media_type: &str) -> Option<&'static str> {
-    const IMAGE_SIGNATURES: [&[u8]; 4] = [b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"];
-    if bytes.starts_with(b"%PDF-") || media_type == "application/pdf" {
+/// Names a PDF or an image.
+pub fn binary_kind(text: &str, media_type: &str) -> Option<&'static str> {
+    // As they decode: a PNG, a JPEG and two kinds of GIF.
+    const IMAGE_SIGNATURES: [&str; 4] = ["\u{fffd}PNG", "\u{fffd}\u{fffd}\u{fffd}\u{fffd}\0", "GIF87a", "GIF89a"];
+    if text.starts_with("%PDF-") || media_type == "application/pdf" {
         Some("a PDF")
-    } else if media_type.starts_with("image/") || IMAGE_SIGNATURES.iter().any(|start| bytes.starts_with(start)) {
+    } else if media_type.starts_with("image/") || IMAGE_SIGNATURES.iter().any(|start| text.starts_with(start)) {
         Some("an image")
     } else {
         None

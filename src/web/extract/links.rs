@@ -2,10 +2,12 @@
 
 use url::{ParseError, Position, Url};
 
+/// A longer target is tracking data, and its link is written as text.
 const MAX_LINK_BYTES: usize = 600;
 /// A long base URL, repeated in every link, must not blow up the text.
 const MAX_TOTAL_BYTES: usize = 10_000_000;
 
+/// Resolves the links of one page.
 pub struct Links<'a> {
     page: Option<&'a Url>,
     base: Option<Url>,

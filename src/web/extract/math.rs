@@ -2,6 +2,7 @@
 
 use super::dom::Dom;
 
+/// The formula under `root`, without its `$` marks.
 pub fn text(dom: &Dom, root: usize) -> String {
     let is_tex = |at: &usize| {
         let node = &dom.nodes[*at];
@@ -18,7 +19,9 @@ pub fn text(dom: &Dom, root: usize) -> String {
 }
 
 fn linear(dom: &Dom, root: usize) -> String {
-    let (mut out, mut index, mut open) = (String::new(), root + 1, Vec::<(usize, &str)>::new());
+    let mut out = String::new();
+    let mut index = root + 1;
+    let mut open = Vec::<(usize, &str)>::new();
     loop {
         while let Some((_, closing)) = open.pop_if(|(end, _)| *end <= index) {
             out += closing;

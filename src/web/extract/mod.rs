@@ -1,7 +1,6 @@
-//! Turns a response body into text: HTML into Markdown, other text as it is.
+//! Turns a response's decoded body into the text that is stored: HTML into Markdown, other text as it is.
 
 mod blocks;
-mod charset;
 mod code;
 mod content;
 mod convert;
@@ -18,11 +17,12 @@ mod page;
 mod panels;
 mod parse;
 mod roles;
+mod spoken;
 mod table;
 mod writer;
 
 pub(super) use kind::is_markdown_name;
-pub use page::{Extracted, MAX_PAGE_BYTES, Origin, extract, extract_text, refresh_target};
+pub use page::{Extracted, MAX_PAGE_BYTES, Origin, extract, refresh_target};
 
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,7 @@
 //! Keeps apart the digits that markup keeps apart.
 
 use super::dom::Dom;
+use super::spoken;
 use super::writer::Edge;
 
 /// What an element's start and end are. Emphasis, or a bare `<span>` in running text, may cover part of a number.
@@ -20,9 +21,11 @@ pub fn edges(dom: &Dom, index: usize, in_signature: bool) -> (Edge, Edge) {
 
 /// For `<sup>` and `<sub>`: `2^8`, `2^(n-1)`, `1010_2`, and a footnote as `500[3]`.
 pub fn script_marks(dom: &Dom, index: usize, before: Option<char>) -> Option<(&'static str, &'static str)> {
-    let (node, parent) = (&dom.nodes[index], &dom.nodes[dom.nodes[index].parent]);
+    let node = &dom.nodes[index];
+    let parent = &dom.nodes[dom.nodes[index].parent];
     let text: String = dom.texts(index).take(8).collect();
-    let (text, is_raised) = (text.trim(), &*node.tag == "sup");
+    let text = text.trim();
+    let is_raised = &*node.tag == "sup";
     let is_footnote = node.anchor_text > 0 || (&*parent.tag == "a" && parent.anchor_text == node.text);
     // Readers and searches write CO2 and 1st.
     let is_part_of_word = before.is_some_and(|before| match is_raised {
@@ -42,6 +45,7 @@ pub fn script_marks(dom: &Dom, index: usize, before: Option<char>) -> Option<(&'
         _ if is_part_of_word || is_fraction || text.starts_with('[') || !text.contains(char::is_alphanumeric) => {
             return None;
         }
+        _ if !is_footnote && spoken::explains_script(dom, index) => return None,
         (true, _) if is_footnote => ("[", "]"),
         (true, true) => ("^", ""),
         (true, false) => ("^(", ")"),

@@ -1,4 +1,4 @@
-//! From a body's bytes to its text, or to the cause that it has none.
+//! From a body to its text, or to the cause that it has none.
 
 use std::sync::LazyLock;
 
@@ -8,16 +8,21 @@ use url::{Position, Url};
 use super::dom::Dom;
 use super::panels::Panels;
 use super::parse::Syntax;
-use super::{charset, content, convert, embedded, furniture, kind};
+use super::{content, convert, embedded, furniture, kind};
 use crate::text::cut::one_line;
 use crate::{Cancel, Error, Result};
 
+/// The most that is downloaded or parsed for one page.
 pub const MAX_PAGE_BYTES: usize = 10_000_000;
 const MAX_TITLE_CHARS: usize = 200;
-/// A page with less text than this may be a shell that scripts fill in, or a notice that it has moved.
+/// A page with less text may be a shell that scripts fill in.
 const SHELL_BYTES: usize = 200;
+/// A page with less text may be a notice, such as that it has moved.
 const NOTICE_BYTES: usize = 1_000;
+/// A later refresh ends an idle login, and is no redirect.
+const NOTICE_SECONDS: f32 = 60.0;
 
+/// A page as it is stored.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Extracted {
     pub title: String,
@@ -26,6 +31,7 @@ pub struct Extracted {
     pub is_plain: bool,
 }
 
+/// What the response said of a body.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Origin<'a> {
     pub url: Option<&'a str>,
@@ -42,69 +48,58 @@ impl Origin<'_> {
     }
 }
 
-pub fn extract(bytes: &[u8], origin: Origin, cancel: &Cancel) -> Result<Extracted> {
-    check_size(bytes.len())?;
+/// The text of a body, or an error that says why it has none.
+pub fn extract(body: &str, origin: Origin, cancel: &Cancel) -> Result<Extracted> {
+    if body.len() > MAX_PAGE_BYTES {
+        return Err(Error::invalid("The page is over the limit of 10 MB."));
+    }
     let media_type = origin.media_type();
-    if let Some(kind) = kind::binary_kind(bytes, &media_type) {
+    if let Some(kind) = kind::binary_kind(body, &media_type) {
         return Err(Error::invalid(format!("This is {kind}, from which pi-stow extracts no text.")));
     }
-    let is_markup = media_type.ends_with("ml") || bytes.trim_ascii_start().starts_with(b"<");
-    let text = charset::decode(bytes, origin.content_type, is_markup);
-    if kind::looks_binary(&text) {
+    if kind::looks_binary(body) {
         let declared = if media_type.is_empty() { "no content type" } else { &media_type };
         return Err(Error::invalid(format!("This is binary data ({}), not text.", one_line(declared, 80))));
     }
-    convert_text(&text, origin, cancel)
-}
-
-/// [`extract`] for text that is already decoded.
-pub fn extract_text(text: &str, origin: Origin, cancel: &Cancel) -> Result<Extracted> {
-    check_size(text.len())?;
-    convert_text(text, origin, cancel)
-}
-
-/// Where a `<meta>` refresh leads. A page with text of its own is left only if a browser would leave it at once.
-pub fn refresh_target(bytes: &[u8], origin: Origin, cancel: &Cancel) -> Result<Option<Url>> {
-    static SIGN: LazyLock<regex::bytes::Regex> =
-        LazyLock::new(|| regex::bytes::Regex::new(r#"(?i-u)http-equiv\s*=\s*["']?refresh"#).expect("valid"));
-    static CONTENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?is)\A\s*([0-9.]+)[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))"#).expect("valid")
-    });
-    if !SIGN.is_match(bytes) {
-        return Ok(None);
-    }
-    let text = charset::decode(bytes, origin.content_type, true);
-    let Some(syntax) = kind::markup(&text, &origin.media_type()) else { return Ok(None) };
-    let dom = Dom::parse(&text, syntax, cancel)?;
-    let target = || {
-        let ((content, is_fallback), page) = (dom.refresh.as_ref()?, origin.url()?);
-        let parts = CONTENT.captures(content)?;
-        let base = dom.base.as_ref().and_then(|base| page.join(base).ok()).unwrap_or(page.clone());
-        let target = base.join(parts.iter().skip(2).flatten().next()?.as_str().trim()).ok()?;
-        let delay: f32 = parts[1].parse().ok()?;
-        let is_notice = dom.nodes[0].text < NOTICE_BYTES && delay < 60.0;
-        let leaves = target[..Position::AfterQuery] != page[..Position::AfterQuery];
-        (leaves && (is_notice || (delay < 1.0 && !is_fallback))).then_some(target)
-    };
-    Ok(target())
-}
-
-fn check_size(bytes: usize) -> Result<()> {
-    if bytes > MAX_PAGE_BYTES { Err(Error::invalid("The page is over the limit of 10 MB.")) } else { Ok(()) }
-}
-
-fn convert_text(text: &str, origin: Origin, cancel: &Cancel) -> Result<Extracted> {
-    if text.trim().is_empty() {
+    if body.trim().is_empty() {
         return Err(Error::invalid("The page is empty."));
     }
-    let (media_type, url) = (origin.media_type(), origin.url());
-    if let Some(syntax) = kind::markup(text, &media_type) {
-        let dom = Dom::parse(text, syntax, cancel)?;
+    let url = origin.url();
+    if let Some(syntax) = kind::markup(body, &media_type) {
+        let dom = Dom::parse(body, syntax, cancel)?;
         let text = markdown_of(&dom, url.as_ref(), cancel)?;
         return Ok(Extracted { title: one_line(&dom.title, MAX_TITLE_CHARS), text, is_plain: false });
     }
     let is_markdown = media_type.ends_with("markdown") || url.is_some_and(|url| kind::is_markdown_name(url.path()));
-    Ok(Extracted { title: String::new(), text: text.to_owned(), is_plain: !is_markdown })
+    Ok(Extracted { title: String::new(), text: body.to_owned(), is_plain: !is_markdown })
+}
+
+/// Where a refresh leads, given in `header` or in a `<meta>`. A page with text of its own is left only if a
+/// browser would leave it at once.
+pub fn refresh_target(body: &str, header: Option<&str>, origin: Origin, cancel: &Cancel) -> Result<Option<Url>> {
+    static SIGN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?i-u)http-equiv\s*=\s*["']?refresh"#).expect("valid"));
+    static CONTENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?is)\A\s*([0-9.]+)[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))"#).expect("valid")
+    });
+    let syntax = match header {
+        Some(_) => Some(Syntax::Html),
+        None => kind::markup(body, &origin.media_type()).filter(|_| SIGN.is_match(body)),
+    };
+    let Some(syntax) = syntax else { return Ok(None) };
+    let dom = Dom::parse(body, syntax, cancel)?;
+    let target = || {
+        let (content, is_fallback) = header.map(|content| (content.to_owned(), false)).or(dom.refresh.clone())?;
+        let page = origin.url()?;
+        let parts = CONTENT.captures(&content)?;
+        let base = dom.base.as_ref().and_then(|base| page.join(base).ok()).unwrap_or(page.clone());
+        let target = base.join(parts.iter().skip(2).flatten().next()?.as_str().trim()).ok()?;
+        let delay: f32 = parts[1].parse().ok()?;
+        let is_notice = dom.nodes[0].text < NOTICE_BYTES && delay < NOTICE_SECONDS;
+        let leaves = target[..Position::AfterQuery] != page[..Position::AfterQuery];
+        (leaves && (is_notice || (delay < 1.0 && !is_fallback))).then_some(target)
+    };
+    Ok(target())
 }
 
 /// The text outside links and footers.

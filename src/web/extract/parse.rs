@@ -11,9 +11,12 @@ use crate::{Cancel, Error, Result};
 
 /// The parser's work for each tag grows with the depth.
 const MAX_DEPTH: usize = 2_000;
+/// Bounds the memory of one page.
 const MAX_NODES: usize = 2_000_000;
+/// The limits and cancellation are checked after this much.
 const CHUNK_BYTES: usize = 8_192;
 
+/// How a page's tags are read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     Html,
@@ -74,7 +77,8 @@ pub fn parse(html: &str, syntax: Syntax, cancel: &Cancel) -> Result<Document> {
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let builder = TreeBuilder::new(Document::default(), options);
     let tokens = Tokens { builder, syntax, has_body: Cell::new(false), in_noscript: Cell::new(false) };
-    let (tokenizer, input) = (Tokenizer::new(tokens, Default::default()), BufferQueue::default());
+    let tokenizer = Tokenizer::new(tokens, Default::default());
+    let input = BufferQueue::default();
     let mut rest = html;
     while !rest.is_empty() {
         cancel.check()?;

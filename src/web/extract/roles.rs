@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::node::{Node, declared};
 
+/// A style that shows the line breaks of the source.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WhiteSpace {
     /// As in `<pre>`.
@@ -81,8 +82,9 @@ pub fn is_named_line(node: &Node) -> bool {
     node.classes().any(|class| ends_in_line(class) || without_hash(class)) || node.attr("data-line").is_some()
 }
 
+/// Whether the class names are those of a highlighter, an editor or Doxygen.
 pub fn is_named_code(node: &Node) -> bool {
-    const SIGNS: [&str; 6] = ["code", "Code", "highlight", "syntax", "cm-", "view-line"];
+    const SIGNS: [&str; 7] = ["code", "Code", "fragment", "highlight", "syntax", "cm-", "view-line"];
     node.attr("class").is_some_and(|classes| SIGNS.iter().any(|sign| classes.contains(sign)))
 }
 

@@ -6,6 +6,7 @@ use super::writer::Writer;
 
 /// Without a row of headers, a table with a longer cell lays out a page rather than data.
 const MAX_CELL_BYTES: usize = 2_000;
+/// Keeps a huge `colspan` from multiplying the text.
 const MAX_SPANNED_COLUMNS: usize = 32;
 /// A longer value is given once, and the other cells that it covers point to it.
 const MAX_REPEATED_BYTES: usize = 60;
@@ -15,7 +16,8 @@ fn within(dom: &Dom, root: usize, is_wanted: fn(&Node) -> bool) -> impl Iterator
     let mut index = root + 1;
     std::iter::from_fn(move || {
         while index < dom.nodes[root].end {
-            let (at, node) = (index, &dom.nodes[index]);
+            let at = index;
+            let node = &dom.nodes[index];
             index = if is_wanted(node) || &*node.tag == "table" { node.end } else { index + 1 };
             if is_wanted(node) {
                 return Some(at);
@@ -25,6 +27,7 @@ fn within(dom: &Dom, root: usize, is_wanted: fn(&Node) -> bool) -> impl Iterator
     })
 }
 
+/// Whether a `<table>` has values in rows and columns, or only lays out a page.
 pub fn holds_data(dom: &Dom, table: usize) -> bool {
     let cells_of = |row: usize| within(dom, row, Node::is_cell).map(|cell| &dom.nodes[cell]);
     let rows: Vec<usize> = within(dom, table, |node| &*node.tag == "tr").collect();
@@ -39,6 +42,7 @@ pub fn holds_data(dom: &Dom, table: usize) -> bool {
     cells().count() > rows.len() && (has_headers || cells().all(is_value))
 }
 
+/// The state of the table that is being written.
 #[derive(Default)]
 pub struct Table {
     row: usize,
@@ -82,18 +86,27 @@ impl Table {
 
     pub fn start_cell(&mut self, cell: &Node, writer: &mut Writer) {
         self.fill_spanned(writer);
+        // A grid may leave its empty cells out, and number the others from 1.
+        let numbered = cell.attr("aria-colindex").and_then(|number| number.trim().parse().ok()).unwrap_or(0usize);
+        while self.column + 1 < numbered.min(MAX_SPANNED_COLUMNS) {
+            writer.cell("");
+            self.column += 1;
+            self.fill_spanned(writer);
+        }
         let span = |name: &str| {
             let value = cell.attr(name).or_else(|| cell.attr(&format!("aria-{name}")));
             value.and_then(|span| span.trim().parse().ok()).unwrap_or(1usize).max(1)
         };
-        (self.cell_width, self.cell_height) = (span("colspan").min(MAX_SPANNED_COLUMNS), span("rowspan"));
+        self.cell_width = span("colspan").min(MAX_SPANNED_COLUMNS);
+        self.cell_height = span("rowspan");
         self.cell_start = writer.written().len();
         writer.one_line += 1;
         writer.in_cell = true;
     }
 
     pub fn end_cell(&mut self, writer: &mut Writer) {
-        (writer.one_line, writer.in_cell) = (writer.one_line - 1, false);
+        writer.one_line = writer.one_line - 1;
+        writer.in_cell = false;
         let text = writer.written()[self.cell_start..].trim();
         let repeated = |pointer: &str| if text.len() <= MAX_REPEATED_BYTES { text } else { pointer }.to_owned();
         if self.cell_height > 1 {

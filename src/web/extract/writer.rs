@@ -17,6 +17,7 @@ pub enum Edge {
     Seam,
 }
 
+/// The Markdown so far, and what is waiting for the next word.
 #[derive(Default)]
 pub struct Writer {
     out: String,
@@ -120,7 +121,8 @@ impl Writer {
 
     /// A cell's border.
     pub fn border(&mut self, border: &str) {
-        (self.space, self.separator) = (true, "");
+        self.space = true;
+        self.separator = "";
         self.start_word(border);
         self.out.push_str(border);
         self.space = true;
@@ -213,7 +215,8 @@ impl Writer {
         } else if self.space {
             self.out.push(' ');
         }
-        (self.breaks, self.space) = (0, false);
+        self.breaks = 0;
+        self.space = false;
         self.out.push_str(&self.opening);
         self.opening.clear();
     }

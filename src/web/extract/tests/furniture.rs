@@ -22,7 +22,8 @@ fn assert_keeps(html: &str, count: usize) {
 
 #[test]
 fn what_surrounds_an_article_goes() {
-    let (prose, related) = (paragraphs(20), cards("GONE"));
+    let prose = paragraphs(20);
+    let related = cards("GONE");
     let share = "<div><a href='https://b.test/share?u=https%3A%2F%2Fa.test%2Fdocs'>GONE</a></div>";
     assert_keeps(
         &format!(
@@ -48,6 +49,8 @@ fn every_answer_of_a_thread_stays_however_short() {
 
     let answers = "<div><p>kept0</p></div><div>Try <code>kept1</code></div><div>Clear your cookies, kept2.</div>";
     assert_keeps(&format!("<h1>Why?</h1><div>{}</div><div><h2>kept3</h2>{answers}</div>", paragraphs(20)), 4);
+    let beside = "<div id=comments><div><a href=/u/bo>Bo Smith</a><p>Use kept0.</p></div></div>";
+    assert_keeps(&format!("<main><h1>Why?</h1>{}</main>{beside}", paragraphs(20)), 1);
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn what_is_only_labelled_html_passes_through() {
         "<template>\n  <p>{{ heat }}</p>\n</template>",
         "<p align=center>Kiln</p>\n\n## Install\n\n    kiln<T> --fire",
     ] {
-        let page = extract_as(body.as_bytes(), "text/html").unwrap();
+        let page = extract_as(body, "text/html").unwrap();
         assert_eq!((page.text.as_str(), page.is_plain), (body, true));
     }
     assert_converts(&[
@@ -173,7 +173,7 @@ fn what_is_only_labelled_html_passes_through() {
 #[test]
 fn xhtml_closes_its_own_tags() {
     let page = "<html><head><title/><script src='a'/></head><body><p><a id='x' href='/y'/>a<br/><![CDATA[1 < 2]]></p></body></html>";
-    assert_eq!(extract_as(page.as_bytes(), "application/xhtml+xml").unwrap().text, "a\n1 < 2");
+    assert_eq!(extract_as(page, "application/xhtml+xml").unwrap().text, "a\n1 < 2");
     assert_eq!(markdown(&format!("<?xml version='1.0'?>{page}")), "a\n1 < 2");
 }
 
@@ -204,6 +204,49 @@ fn text_that_is_only_in_a_pages_data_is_given() {
 }
 
 #[test]
+fn a_sign_for_screen_readers_stays_in_its_number() {
+    for (html, expected) in [
+        ("Add <span><span>2</span>{/}<span>3</span></span> cup", "Add 2/3 cup"),
+        ("1{+}<span class=num>1</span>⁄<span class=den>2</span>", "1+1⁄2"),
+        ("<sup>2</sup>{/}<sub>3</sub>", "2/3"),
+        ("<span>$14</span>{.}<span class=cents>95</span>", "$14.95"),
+        ("$14{.}<sup>95</sup> $3<sup>{.}50</sup> in 1995.<sup>3</sup>", "$14.95 $3.50 in 1995.^3"),
+        ("<span class=loss>{-}$12</span> and {minus }4 and 7{%}", "-$12 and minus 4 and 7%"),
+        ("10<sup>{-}3</sup>", "10^(-3)"),
+        ("4{ out of }5", "4 out of 5"),
+        ("{$14.95}<span aria-hidden=true>$14<sup>95</sup></span>", "$14.95"),
+        ("<span aria-hidden=true>5 kg</span> {5}", "5 kg"),
+        ("Docs{(opens in a new tab)} 2", "Docs 2"),
+    ] {
+        let html = html.replace('{', "<span class=sr-only>").replace('}', "</span>");
+        assert_converts(&[(&format!("<div><span>{html}</span></div>"), expected)]);
+    }
+}
+
+#[test]
+fn masked_text_listings_of_lines_and_numbered_cells_keep_their_meaning() {
+    assert_converts(&[
+        (
+            "<pre>npm i <a href=/cdn-cgi/l/email-protection data-cfemail=016041302f33>[email protected]</a></pre>",
+            "```\nnpm i a@1.2\n```",
+        ),
+        (
+            "<div class=fragment><div class=line>if (a)</div><div class=line>  b();</div></div>",
+            "```\nif (a)\n  b();\n```",
+        ),
+        (
+            "<table class=highlight><tr><td class=blob-num data-line-number=1><td class='blob-code js-file-line'>if a:</td></tr>\
+             <tr><td class=blob-num data-line-number=2><td class='blob-code js-file-line'>  b()</table>",
+            "```\nif a:\n  b()\n```",
+        ),
+        (
+            "<table><tr><th>A<th>B<th>C<tr><td aria-colindex=1>1<td aria-colindex=3>3</table>",
+            "| A | B | C |\n|---|---|---|\n| 1 | | 3 |",
+        ),
+    ]);
+}
+
+#[test]
 fn repeated_root_tags_are_read() {
     let tags: String = (0..100_000).map(|n| format!("<body a{n}=1><html b{n}>")).collect();
     assert_eq!(markdown(&format!("{tags}text")), "text");
@@ -214,9 +257,12 @@ fn a_refresh_is_followed_when_it_leads_away_from_a_notice() {
     let origin = Origin { url: Some("https://a.test/docs/page"), content_type: Some("text/html") };
     let target = |content: &str, body: &str| {
         let html = format!("<meta HTTP-EQUIV=Refresh content=\"{content}\"><p>{body}");
-        refresh_target(html.as_bytes(), origin, &Cancel::default()).unwrap().map(String::from)
+        refresh_target(&html, None, origin, &Cancel::default()).unwrap().map(String::from)
     };
     let article = "A long text. ".repeat(200);
+    let by_header = |header, body| refresh_target(body, Some(header), origin, &Cancel::default()).unwrap();
+    assert_eq!(by_header("2; url=/new", "").map(String::from).as_deref(), Some("https://a.test/new"));
+    assert_eq!(by_header("5; url=/ad", &article), None);
     assert_eq!(target("5; URL='new?a=1&amp;b'", "Moved").as_deref(), Some("https://a.test/docs/new?a=1&b"));
     assert_eq!(target("0;/new", &article).as_deref(), Some("https://a.test/new"));
     for (content, body) in

@@ -7,13 +7,13 @@ use proptest::sample::select;
 use super::*;
 use crate::{Cancel, Error, Result};
 
-fn extract_as(bytes: &[u8], content_type: &str) -> Result<Extracted> {
+fn extract_as(body: &str, content_type: &str) -> Result<Extracted> {
     let origin = Origin { url: Some("https://a.test/docs/page"), content_type: Some(content_type) };
-    extract(bytes, origin, &Cancel::default())
+    extract(body, origin, &Cancel::default())
 }
 
 fn markdown(html: &str) -> String {
-    extract_as(html.as_bytes(), "text/html").unwrap().text
+    extract_as(html, "text/html").unwrap().text
 }
 
 fn assert_converts(cases: &[(&str, &str)]) {
@@ -23,7 +23,7 @@ fn assert_converts(cases: &[(&str, &str)]) {
 }
 
 fn refusal(bytes: &[u8], content_type: &str) -> String {
-    extract_as(bytes, content_type).unwrap_err().to_string()
+    extract_as(&String::from_utf8_lossy(bytes), content_type).unwrap_err().to_string()
 }
 
 #[test]
@@ -82,29 +82,11 @@ fn a_thread_in_noscript_and_a_page_of_links_are_content() {
 }
 
 #[test]
-fn the_charset_comes_from_the_mark_the_header_the_markup_or_the_bytes() {
-    let page = |encoding: &'static encoding_rs::Encoding, html: &str, content_type| {
-        extract_as(&encoding.encode(html).0, content_type).unwrap().text
-    };
-    let (korean, latin) = (encoding_rs::EUC_KR, encoding_rs::WINDOWS_1252);
-    assert_eq!(
-        page(korean, "<meta http-equiv=Content-Type content='text/html; charset=EUC-KR'>가마", "text/html"),
-        "가마"
-    );
-    assert_eq!(page(latin, "<meta charset=iso-8859-1>café", "text/html"), "café");
-    assert_eq!(page(latin, "<meta charset=iso-8859-1>café", "text/html; charset=utf-8"), "café");
-    assert_eq!(page(korean, "<meta charset=latin1>가마", "text/html; charset=\"euc-kr\""), "가마");
-    let russian = "Печь для обжига остывает всю ночь, и открывать её рано.";
-    assert_eq!(page(encoding_rs::WINDOWS_1251, russian, "text/html"), russian);
-    assert_eq!(extract_as(b"\xff\xfeh\0i\0", "text/plain").unwrap().text, "hi");
-}
-
-#[test]
 fn other_text_passes_through() {
     for (text, content_type) in
         [("{\"id\": 9007199254740993}", "application/json"), ("<b>\ta  \n", "text/plain"), ("# A\n", "text/markdown")]
     {
-        let page = extract_as(text.as_bytes(), content_type).unwrap();
+        let page = extract_as(text, content_type).unwrap();
         assert_eq!((page.text.as_str(), page.is_plain), (text, content_type != "text/markdown"));
     }
 }
@@ -112,6 +94,7 @@ fn other_text_passes_through() {
 #[test]
 fn what_holds_no_text_is_named() {
     assert!(refusal(b"%PDF-1.7", "text/html").contains("a PDF"));
+    assert!(refusal(b"\xff\xd8\xff\xe0\0\x10JFIF", "text/html").contains("an image"));
     assert!(refusal(b"", "image/webp").contains("an image"));
     assert!(refusal(b"PK\x03\x04\0\0\x08\0", "application/zip").contains("binary data (application/zip)"));
     assert!(refusal(b"<script src=a></script><div id=root></div>", "text/html").contains("JavaScript"));
@@ -135,7 +118,7 @@ fn deep_nesting_is_read_or_refused_on_a_small_stack() {
 fn a_cancelled_extraction_stops() {
     let cancel = Cancel::default();
     cancel.cancel();
-    assert!(matches!(extract(b"<p>text", Origin::default(), &cancel), Err(Error::Aborted)));
+    assert!(matches!(extract("<p>text", Origin::default(), &cancel), Err(Error::Aborted)));
 }
 
 proptest! {

@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 20.19.0 # The least that `engines` allows.
       - run: bash .ci/run
       - uses: actions/upload-artifact@v7
         with:
@@ -66,7 +66,7 @@ jobs:
         run: node scripts/release/smoke.mjs && npm run test:addon
       - name: Test the binary on Alpine
         if: endsWith(matrix.platform, 'musl')
-        run: docker run --rm -v "$PWD:/project" -w /project node:20-alpine node scripts/release/smoke.mjs
+        run: docker run --rm -v "$PWD:/project" -w /project node:20.19.0-alpine node scripts/release/smoke.mjs
       - uses: actions/upload-artifact@v7
         with:
           name: binary-${{ matrix.platform }}

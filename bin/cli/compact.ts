@@ -1,10 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, createReadStream, mkdtempSync, openSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+// Node itself refuses to start a .cmd file, such as npm on Windows. This quotes its arguments for cmd.exe.
+import spawn from "cross-spawn";
 import { compact } from "../../lib/index.cjs";
 import { type Command, parse, UsageError, userSettings } from "./command.ts";
 import { explanation } from "./explain.ts";
@@ -68,13 +70,13 @@ async function printCompacted(
 /** Both streams go to one file, which keeps their order. Returns the exit code that a shell would give. */
 async function runInto(path: string, [program = "", ...args]: string[]): Promise<number> {
   const file = openSync(path, "w", 0o600);
-  const child = spawn(program, args, { stdio: ["inherit", file, file] });
-  closeSync(file);
+  let child: ChildProcess | undefined;
   // Outlive an interrupted command, to show what it had printed.
   const signals = ["SIGINT", "SIGTERM"] as const;
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
+  const forward = (signal: NodeJS.Signals): void => void child?.kill(signal);
   for (const signal of signals) process.on(signal, forward);
   try {
+    child = spawn(program, args, { stdio: ["inherit", file, file] });
     const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
     return code ?? 128 + constants.signals[signal];
   } catch (error) {
@@ -82,13 +84,14 @@ async function runInto(path: string, [program = "", ...args]: string[]): Promise
     warn(`cannot run ${program}: ${code === "ENOENT" ? "command not found" : message}`);
     return code === "ENOENT" ? 127 : 126;
   } finally {
+    closeSync(file);
     for (const signal of signals) process.off(signal, forward);
   }
 }
 
 /** The pipeline reads the command as shell, to tell data from a report. It is never run that way. */
 function asShell(argv: string[]): string {
-  if (/(^|\/)(ba|z|da)?sh$/.test(argv[0] ?? "") && argv[1] === "-c") return argv[2] ?? "";
+  if (/(^|[/\\])(ba|z|da)?sh(\.exe)?$/.test(argv[0] ?? "") && argv[1] === "-c") return argv[2] ?? "";
   return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 

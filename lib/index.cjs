@@ -76,7 +76,7 @@ exports.compact = async (given) => {
 exports.extractPage = async (body, given) => {
   const page = checked("body", body, "body");
   const { signal, ...origin } = checked("pageOptions", given ?? {});
-  return abortable(signal, (cancellation) => loadAddon().extractPage(page, origin, cancellation));
+  return require("./page.cjs").extractPage(page, origin, signal);
 };
 
 /** @type {Api["brief"]} */

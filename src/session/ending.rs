@@ -1,18 +1,12 @@
-//! What pi appends to a tool's output: a footer that says it was cut, then a command's status line.
+//! What pi puts around a tool's output: a footer that says it was cut, then a command's status line.
+//! Nothing else reads these forms.
 
-use std::sync::LazyLock;
+use regex::regex;
 
-use regex::Regex;
-
-const LONGEST_LINE: usize = 600;
-
-static FOOTER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\[(?:Showing (?:lines|last) .*|.*(?:limit reached|lines truncated).*)\]$"));
-static SHOWN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[Showing lines ([0-9]+)-([0-9]+) of ([0-9]+)"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a constant pattern")
-}
+/// No footer or status line is longer, which spares the patterns an output's huge last line.
+const LONGEST_LINE: usize = 4_600;
+/// Opens an MCP result or a codemode script's output whose middle pi cut out.
+const MIDDLE_CUT_HEADER: &str = "Warning: truncated output (original token count: ";
 
 /// How a command failed. pi reports no success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +28,6 @@ impl Status {
     }
 }
 
-/// Lines counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ShownLines {
-    pub first: usize,
-    pub last: usize,
-    pub total: usize,
-}
-
 /// `body`, `footer` and `status_line` together are the whole text. The last two are empty, or start
 /// with the blank line before them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,12 +38,28 @@ pub struct Ending<'a> {
     pub status: Option<Status>,
 }
 
+/// What pi shows of an output whose middle it cut out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ends<'a> {
+    pub start: &'a str,
+    pub end: &'a str,
+}
+
 impl<'a> Ending<'a> {
+    /// Splits the result of any tool but `read`.
     pub fn of(text: &'a str) -> Self {
         // A command that printed nothing before it was stopped leaves the status line alone.
         let (rest, status_line) = if is_status(text) { ("", text) } else { split_last_paragraph(text, is_status) };
-        let (body, footer) = split_last_paragraph(rest, |line| line.starts_with('[') && FOOTER.is_match(line));
+        let (body, footer) = split_last_paragraph(rest, is_footer);
         Self { body, footer, status_line, status: Status::of(status_line.trim_start()) }
+    }
+
+    /// Splits the result of `read`. `body` is the file's own text, and a footer says that the file goes on.
+    pub fn of_read(text: &'a str) -> Self {
+        // pi shows nothing of a file whose first line alone is too long.
+        let is_refusal = text.len() <= LONGEST_LINE && regex!(r"^\[Line [0-9]+ is .* limit\. .*\]$").is_match(text);
+        let (body, footer) = if is_refusal { ("", text) } else { split_last_paragraph(text, is_read_footer) };
+        Self { body, footer, status_line: "", status: None }
     }
 
     /// The text as pi would report it for a command that exited so.
@@ -67,13 +69,29 @@ impl<'a> Ending<'a> {
 
     /// The file that the footer names. A command can print a lookalike, so check it before reading.
     pub fn full_output(&self) -> Option<&'a str> {
-        Some(self.footer.strip_suffix(']')?.split_once(". Full output: ")?.1)
+        let named = regex!(r"(?:\[|\. )Full output: (.+?)(?: \(read (?:it )?with offset/limit\))?\]$");
+        Some(named.captures(self.footer)?.get(1)?.as_str())
     }
 
-    pub fn shown_lines(&self) -> Option<ShownLines> {
-        let [first, last, total] = SHOWN.captures(self.footer)?.extract().1.map(|number| number.parse().ok());
-        Some(ShownLines { first: first?, last: last?, total: total? })
+    /// For an MCP result or a codemode script's output that pi cut. Of a command's, pi shows only the end.
+    pub fn ends(&self) -> Option<Ends<'a>> {
+        let (_, shown) = self.body.strip_prefix(MIDDLE_CUT_HEADER)?.split_once("\n\n")?;
+        // The text may quote such a note, and pi's own is the one in the middle.
+        let notes = regex!("…[0-9]+ (?:chars|tokens) truncated…").find_iter(shown);
+        let note = notes.min_by_key(|note| (note.start() + note.end()).abs_diff(shown.len()))?;
+        Some(Ends { start: &shown[..note.start()], end: &shown[note.end()..] })
     }
+}
+
+fn is_footer(line: &str) -> bool {
+    let of_shell = regex!(r"^\[Showing (?:lines|last) .*\]$");
+    let of_search = regex!(r"^\[.*(?:limit reached|lines truncated).*\]$");
+    let of_script = regex!(r"^\[(?:Full output: .* with offset/limit\)|Could not save the full output: .*)\]$");
+    line.starts_with('[') && (of_shell.is_match(line) || of_search.is_match(line) || of_script.is_match(line))
+}
+
+fn is_read_footer(line: &str) -> bool {
+    line.starts_with('[') && regex!(r"^\[(?:Showing lines |[0-9]+ more lines ).*offset=[0-9]+.*\]$").is_match(line)
 }
 
 fn is_status(line: &str) -> bool {
@@ -100,9 +118,35 @@ mod tests {
         let ending = Ending::of("out\n\n[Showing lines 8-9 of 9. Full output: /t/a.log]\n\nCommand exited with code 2");
         assert_eq!((ending.body, ending.status), ("out", Some(Status::Exited(2))));
         assert_eq!(ending.full_output(), Some("/t/a.log"));
-        assert_eq!(ending.shown_lines(), Some(ShownLines { first: 8, last: 9, total: 9 }));
         assert_eq!(Ending::of("Command timed out after 5 seconds").status, Some(Status::TimedOut));
         assert_eq!(Ending::of("quoted:\nCommand aborted").status, None);
+    }
+
+    #[test]
+    fn a_read_is_the_files_text_and_at_most_a_footer() {
+        for footer in [
+            "[Showing lines 1-2 of 9 (50.0KB limit). Use offset=3 to continue.]",
+            "[7 more lines in file. Use offset=3 to continue.]",
+        ] {
+            assert_eq!(Ending::of_read(&format!("a\nb\n\n{footer}")).body, "a\nb");
+        }
+        assert_eq!(Ending::of_read("[Line 1 is 60.0KB, exceeds 50.0KB limit. Use bash: sed -n '1p' a]").body, "");
+        for file in ["a\n\nCommand aborted", "a\n\n[rate limit reached]", "[Line 1] says hello"] {
+            assert_eq!(Ending::of_read(file).body, file);
+        }
+    }
+
+    #[test]
+    fn an_output_with_its_middle_cut_out_gives_its_ends_and_its_file() {
+        for (unit, advice) in [("chars", "read it with"), ("tokens", "read with")] {
+            let text = format!(
+                "{MIDDLE_CUT_HEADER}9)\nTotal output lines: 3\n\nfirst…5 {unit} truncated…last\n\n\
+                [Full output: /t/a (1).txt ({advice} offset/limit)]"
+            );
+            let ending = Ending::of(&text);
+            assert_eq!(ending.ends(), Some(Ends { start: "first", end: "last" }));
+            assert_eq!(ending.full_output(), Some("/t/a (1).txt"));
+        }
     }
 
     proptest! {

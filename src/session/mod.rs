@@ -29,7 +29,7 @@ pub use chunk::MAX_LINE_BYTES;
 pub use chunk::{Line, Lines, Skipped};
 pub use conversation::Conversation;
 pub use copies::Copies;
-pub use ending::{Ending, ShownLines, Status};
+pub use ending::{Ending, Status};
 pub use entry::{Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage};
 pub use files::SkippedFile;
 pub use find::Found;

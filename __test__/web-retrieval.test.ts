@@ -179,8 +179,12 @@ test.each([
     const url = new URL(`${origin}/?${bytes}`);
     return readDownload({ settings: {}, keys: {}, signal }, url, await download(url, LOOPBACK, signal));
   };
-  expect(await read(packed.length)).toMatchObject({ notes: [], sources: [{ text: expect.stringContaining(FACT) }] });
-  for (const bytes of [5, packed.length >> 1, packed.length - 20]) {
+  // gzip's last eight bytes hold no text.
+  for (const missing of coding === "gzip" ? [0, 1, 4, 6, 8] : [0]) {
+    const whole = { notes: [], sources: [{ text: expect.stringContaining(FACT) }] };
+    expect(await read(packed.length - missing)).toMatchObject(whole);
+  }
+  for (const bytes of [5, packed.length >> 1, packed.length - 9]) {
     const told = await read(bytes).then(
       ({ notes, sources }) => [notes[0], sources[0].text.slice(-100)],
       (error) => [error.message],

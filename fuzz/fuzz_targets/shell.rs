@@ -1,13 +1,14 @@
 //! Any text is a command. Every query answers, paths are absolute, and a run covers itself.
 #![no_main]
 
-use pi_stow::shell::{Command, Kind, asks_for_raw};
+use pi_stow::shell::{Command, Kind, Outcome, asks_for_raw};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
     let command = Command::parse(&text);
     assert_eq!(command.kind() == Kind::Raw, asks_for_raw(&text));
     command.prints_instructions("/p");
-    assert!(command.effects("/p").accesses.iter().all(|(path, _)| path.starts_with('/')));
+    let is_absolute = |path: &str| path.starts_with(['/', '~']) || path.get(1..2) == Some(":");
+    assert!(command.effects("/p", &Outcome::UNKNOWN).accesses.iter().all(|(path, _)| is_absolute(path)));
     assert!(command.runs("/p").iter().all(|run| run.covers(run)));
 });

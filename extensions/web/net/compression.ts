@@ -2,6 +2,8 @@
 import { finished } from "node:stream/promises";
 import zlib from "node:zlib";
 
+const CHECKSUM_BYTES = 4;
+
 type Decoder = zlib.Gunzip | zlib.BrotliDecompress;
 
 function decoderFor(coding: string, firstByte: number): Decoder | undefined {
@@ -18,11 +20,12 @@ export async function endsEarly(body: Buffer, contentEncoding: string): Promise<
   const outermost = contentEncoding.toLowerCase().replace(/.*,/, "").trim();
   const decoder = body.length ? decoderFor(outermost, body.readUInt8(0)) : undefined;
   if (!decoder) return false;
-  // The zstd decoder never complains of a missing end, but it takes one more byte only if it is waiting for one.
-  const probe = Buffer.alloc(outermost === "zstd" ? 1 : 0);
-  decoder.end(Buffer.concat([body, probe]));
+  // Zeros after the body show where the decoder stands. zstd's never complains of a missing end, but takes them only
+  // in mid-stream. gzip's takes them for the checksum if that is all that is missing, and then the text is whole.
+  const zeros = Buffer.alloc(outermost === "zstd" || outermost.endsWith("gzip") ? CHECKSUM_BYTES : 0);
+  decoder.end(Buffer.concat([body, zeros]));
   return finished(decoder.resume(), { writable: false }).then(
-    () => decoder.bytesWritten > body.length,
-    (error: NodeJS.ErrnoException) => error.code === "Z_BUF_ERROR" || probe.length > 0,
+    () => outermost === "zstd" && decoder.bytesWritten > body.length,
+    (error: Error) => !/^incorrect (data|length) check$/.test(error.message),
   );
 }

@@ -163,12 +163,15 @@ describe("saving", () => {
     expect(readdirSync(`${box.cwd}/dotfiles`)).toEqual(["stow.json"]);
   });
 
-  test.each(['{"mode": "off"\n"enabled": true}', "[]", '{"mode": "rewrite", "mode": "rewrite"}'])("refuses %j", (content) => {
-    const { paths, text } = home(content);
-    expect(() => saveSetting(paths, "mode", "suggest")).toThrow(/left as it is|twice/);
-    expect(() => resetSettings(paths)).toThrow(/left as it is|twice/);
-    expect(text()).toBe(content);
-  });
+  test.each(['{"mode": "off"\n"enabled": true}', "[]", '{"mode": "rewrite", "mode": "rewrite"}'])(
+    "refuses %j",
+    (content) => {
+      const { paths, text } = home(content);
+      expect(() => saveSetting(paths, "mode", "suggest")).toThrow(/left as it is|twice/);
+      expect(() => resetSettings(paths)).toThrow(/left as it is|twice/);
+      expect(text()).toBe(content);
+    },
+  );
 
   test("any series of changes reads back, and reset undoes it", () => {
     const { paths, write, load } = home();

@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { registerPruning } from "./checkpoint/index.ts";
+import { registerCheckpoints } from "./checkpoint/index.ts";
 import { registerCommands } from "./commands/index.ts";
 import { registerCompaction } from "./compaction/index.ts";
 import { registerHistory } from "./history/index.ts";
@@ -28,7 +28,7 @@ export default function piStow(pi: ExtensionAPI): void {
 
   registerWeb(runtime, toolbox);
 
-  registerPruning(runtime);
+  registerCheckpoints(runtime);
 
   registerCommands({ runtime, toolbox, rtk, stats: registerStats(runtime) });
 }

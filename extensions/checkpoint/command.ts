@@ -4,8 +4,9 @@ import type { Checkpoint } from "../../lib/native.js";
 import { withTranscript } from "../follower.ts";
 import { counted } from "../numbers.ts";
 import type { Runtime } from "../runtime.ts";
+import { applyCheckpoint } from "./apply.ts";
 import { checkpointObstacle } from "./availability.ts";
-import { applyCheckpoint, lineFor, sizesOf } from "./checkpoint.ts";
+import { lineFor, sizesOf } from "./notice.ts";
 import { situationOf } from "./situation.ts";
 
 function termsOf(checkpoint: Checkpoint): string {
@@ -37,6 +38,6 @@ export async function checkpointCommand(runtime: Runtime, ctx: ExtensionCommandC
   if (!ctx.isIdle() || since.some(({ type }) => type !== "usage")) {
     return "The session has changed. Run /stow checkpoint again.";
   }
-  if (applyCheckpoint(ctx, checkpoint)) return lineFor(checkpoint);
+  if (applyCheckpoint(runtime, ctx, checkpoint)) return lineFor(checkpoint);
   return "Nothing was changed: this pi takes no checkpoint between turns.";
 }

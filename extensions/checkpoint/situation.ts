@@ -1,11 +1,19 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { PruneSituation } from "../../lib/native.js";
+import type { PlanSituation } from "../../lib/native.js";
 import { modelOf } from "../model.ts";
 import type { Runtime } from "../runtime.ts";
+import { mayHaveRival } from "./availability.ts";
 
-export function situationOf(runtime: Runtime, ctx: ExtensionContext): PruneSituation {
-  const { keepTurns, checkpoints } = runtime.settings.pruning;
-  // Whoever switched pi's automatic compaction off does not want ours either.
-  const allowsCheckpoints = checkpoints && runtime.pi.getSettings().compaction?.enabled !== false;
-  return { model: modelOf(runtime, ctx), keepTurns, allowsCheckpoints, now: Date.now() };
+/** What the planner is told, beside the transcript. */
+export function situationOf(runtime: Runtime, ctx: ExtensionContext): PlanSituation {
+  const { keepTurns, checkpoints, maxContextTokens } = runtime.settings.pruning;
+  return {
+    model: modelOf(runtime, ctx),
+    keepTurns,
+    maxContextTokens: typeof maxContextTokens === "number" ? { "*": maxContextTokens } : (maxContextTokens ?? {}),
+    // Whoever switched pi's automatic compaction off does not want ours either.
+    allowsCheckpoints: checkpoints && runtime.pi.getSettings().compaction?.enabled !== false,
+    mayHaveRival: mayHaveRival.has(runtime),
+    now: Date.now(),
+  };
 }

@@ -1,4 +1,4 @@
-// pi gives its summariser the edited context, in which a retired result is only a stub.
+// pi gives its summariser the edited context, in which a result that an earlier release retired is only a stub.
 import type { ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
 import type { Runtime } from "../runtime.ts";
 import { textOf } from "../tool-kit.ts";

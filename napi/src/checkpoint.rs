@@ -1,18 +1,19 @@
-use napi_derive::napi;
+use std::collections::HashMap;
 
-use crate::guard::count;
+use napi_derive::napi;
+use pi_stow::checkpoint::{self, Expected, Situation};
+use pi_stow::transcript;
+
+use crate::guard::{Result, count, guard};
 use crate::model::ModelEntry;
-use pi_stow::checkpoint::{self, Situation, Step};
 
 #[napi(string_enum = "camelCase")]
 pub enum Moment {
-    /// A request follows at once.
+    /// A request follows at once, in the same task.
     BeforeRequest,
     /// The user has just sent a prompt.
     Prompt,
-    /// The agent has stopped.
-    Idle,
-    /// The user asked, so the change need not pay.
+    /// The user asked, so the checkpoint need not pay.
     OnDemand,
     /// pi is about to have the model summarise, of its own accord.
     Compaction,
@@ -20,6 +21,7 @@ pub enum Moment {
     FailedSummary,
 }
 
+/// Why a checkpoint is made. These names are stored in sessions.
 #[napi(string_enum)]
 pub enum Trigger {
     #[napi(value = "pays")]
@@ -28,22 +30,57 @@ pub enum Trigger {
     ColdCache,
     #[napi(value = "filling window")]
     FillingWindow,
+    #[napi(value = "heavy images")]
+    HeavyImages,
     #[napi(value = "on demand")]
     OnDemand,
     #[napi(value = "stand-in")]
     StandIn,
 }
 
+/// A message that pi-stow puts to the agent.
+#[napi(string_enum = "camelCase")]
+pub enum Cue {
+    NoteRequest,
+    GoOn,
+    Pictures,
+}
+
 #[napi(object)]
-pub struct PruneSituation {
+pub struct CueMessage {
+    pub custom_type: String,
+    pub text: String,
+}
+
+#[napi]
+pub fn cue_message(cue: Cue) -> CueMessage {
+    let cue = match cue {
+        Cue::NoteRequest => transcript::Cue::NoteRequest,
+        Cue::GoOn => transcript::Cue::GoOn,
+        Cue::Pictures => transcript::Cue::Pictures,
+    };
+    CueMessage { custom_type: cue.custom_type().to_owned(), text: cue.text().to_owned() }
+}
+
+/// Whether a reply that answers the request for a note, and has no call, leaves the task unfinished.
+#[napi]
+pub fn is_only_a_note(text: String) -> Result<bool> {
+    guard(|| Ok(transcript::is_only_a_note(&text)))
+}
+
+/// What the planner is told, beside the transcript.
+#[napi(object)]
+pub struct PlanSituation {
     pub model: ModelEntry,
-    pub keep_turns: Option<f64>,
+    pub keep_turns: f64,
+    /// By pattern for a model's id.
+    pub max_context_tokens: HashMap<String, f64>,
     /// Whether checkpoints may be made unasked.
     pub allows_checkpoints: bool,
     /// Whether another extension listens for pi's compaction.
-    pub may_have_rival: Option<bool>,
+    pub may_have_rival: bool,
     /// Milliseconds since 1970.
-    pub now: Option<f64>,
+    pub now: f64,
 }
 
 /// Tokens are estimates.
@@ -52,21 +89,64 @@ pub struct Checkpoint {
     pub summary: String,
     /// Absent if no turn stays.
     pub first_kept_entry_id: Option<String>,
+    /// The prompts whose pictures have to be shown again after it.
+    pub picture_entry_ids: Vec<String>,
     pub trigger: Trigger,
     /// Whether the cache was lost anyway.
     pub cold: bool,
     pub loses_reasoning: bool,
     pub tokens_before: f64,
     pub tokens_after: f64,
-    /// The size at which pi compacts.
+    /// The size at which plain pi would have compacted.
     pub token_limit: Option<f64>,
+    /// Whether it is expected to lower the bill.
+    pub pays: bool,
     pub payback_turns: f64,
 }
 
-/// At most one of the two.
+/// What to do before the next request: ask for a note, make a checkpoint, or neither.
 #[napi(object)]
 pub struct Plan {
     pub asks_for_note: bool,
+    pub checkpoint: Option<Checkpoint>,
+    /// What is wrong with the user's limit.
+    pub warning: Option<String>,
+}
+
+#[napi(string_enum = "camelCase")]
+pub enum NextCheckpointKind {
+    AtNextPrompt,
+    /// If the session goes on growing as it has, and the cache stays warm.
+    AtSize,
+    SwitchedOff,
+    /// Another extension compacts this branch.
+    LeftToRival,
+    NotInSight,
+}
+
+#[napi(object)]
+pub struct NextCheckpoint {
+    pub kind: NextCheckpointKind,
+    pub trigger: Option<Trigger>,
+    /// The three sizes are given for `atSize`.
+    pub tokens: Option<f64>,
+    pub turns: Option<f64>,
+    /// A larger size that a task in progress has to reach, because its reasoning would be lost.
+    pub mid_task_tokens: Option<f64>,
+}
+
+#[napi(object)]
+pub struct Forecast {
+    /// How long the cache stays warm if nothing refreshes it. Absent if it is cold, or nothing was sent yet.
+    pub warm_for_ms: Option<f64>,
+    /// The size of the next request.
+    pub tokens: f64,
+    /// The lower of the window's limit and the user's.
+    pub token_limit: Option<f64>,
+    /// The user went back to before a checkpoint, so only a filling window makes one.
+    pub has_gone_back: bool,
+    pub next: NextCheckpoint,
+    /// The checkpoint as it would be now, if it would make the context smaller.
     pub checkpoint: Option<Checkpoint>,
 }
 
@@ -75,7 +155,6 @@ impl From<Moment> for checkpoint::Moment {
         match moment {
             Moment::BeforeRequest => Self::BeforeRequest,
             Moment::Prompt => Self::Prompt,
-            Moment::Idle => Self::Idle,
             Moment::OnDemand => Self::OnDemand,
             Moment::Compaction => Self::Compaction,
             Moment::FailedSummary => Self::FailedSummary,
@@ -89,33 +168,26 @@ impl From<checkpoint::Trigger> for Trigger {
             checkpoint::Trigger::Pays => Self::Pays,
             checkpoint::Trigger::ColdCache => Self::ColdCache,
             checkpoint::Trigger::FillingWindow => Self::FillingWindow,
+            checkpoint::Trigger::HeavyImages => Self::HeavyImages,
             checkpoint::Trigger::OnDemand => Self::OnDemand,
             checkpoint::Trigger::StandIn => Self::StandIn,
         }
     }
 }
 
-impl TryFrom<PruneSituation> for Situation {
+impl TryFrom<PlanSituation> for Situation {
     type Error = pi_stow::Error;
 
-    fn try_from(situation: PruneSituation) -> pi_stow::Result<Self> {
+    fn try_from(situation: PlanSituation) -> pi_stow::Result<Self> {
+        let limits = situation.max_context_tokens.iter().map(|(pattern, &tokens)| (pattern.as_str(), tokens as usize));
         Ok(Self {
+            max_context_tokens: checkpoint::user_limit(limits, &situation.model.id),
             model: situation.model.into(),
-            keep_turns: checkpoint::keep_turns(count("keepTurns", situation.keep_turns)?)?,
+            keep_turns: checkpoint::keep_turns(count("keepTurns", Some(situation.keep_turns))?)?,
             allows_checkpoints: situation.allows_checkpoints,
-            may_have_rival: situation.may_have_rival == Some(true),
-            now: situation.now.map(|ms| ms as u64),
+            may_have_rival: situation.may_have_rival,
+            now: Some(situation.now as u64),
         })
-    }
-}
-
-impl From<Option<Step>> for Plan {
-    fn from(step: Option<Step>) -> Self {
-        match step {
-            Some(Step::Checkpoint(checkpoint)) => Self { asks_for_note: false, checkpoint: Some(checkpoint.into()) },
-            Some(Step::AskForNote) => Self { asks_for_note: true, checkpoint: None },
-            None => Self { asks_for_note: false, checkpoint: None },
-        }
     }
 }
 
@@ -124,13 +196,49 @@ impl From<checkpoint::Checkpoint> for Checkpoint {
         Self {
             summary: checkpoint.summary,
             first_kept_entry_id: checkpoint.first_kept_id,
+            picture_entry_ids: checkpoint.picture_ids,
             trigger: checkpoint.trigger.into(),
             cold: checkpoint.is_cold,
             loses_reasoning: checkpoint.loses_reasoning,
             tokens_before: checkpoint.tokens_before as f64,
             tokens_after: checkpoint.tokens_after as f64,
             token_limit: checkpoint.token_limit.map(|tokens| tokens as f64),
+            pays: checkpoint.pays,
             payback_turns: checkpoint.payback_turns.ceil(),
+        }
+    }
+}
+
+impl From<Expected> for NextCheckpoint {
+    fn from(expected: Expected) -> Self {
+        let bare = |kind| Self { kind, trigger: None, tokens: None, turns: None, mid_task_tokens: None };
+        match expected {
+            Expected::AtNextPrompt(trigger) => {
+                Self { trigger: Some(trigger.into()), ..bare(NextCheckpointKind::AtNextPrompt) }
+            }
+            Expected::AtSize { trigger, tokens, turns, mid_task_tokens } => Self {
+                kind: NextCheckpointKind::AtSize,
+                trigger: Some(trigger.into()),
+                tokens: Some(tokens as f64),
+                turns: Some(turns as f64),
+                mid_task_tokens: mid_task_tokens.map(|tokens| tokens as f64),
+            },
+            Expected::SwitchedOff => bare(NextCheckpointKind::SwitchedOff),
+            Expected::LeftToRival => bare(NextCheckpointKind::LeftToRival),
+            Expected::NotInSight => bare(NextCheckpointKind::NotInSight),
+        }
+    }
+}
+
+impl From<checkpoint::Forecast> for Forecast {
+    fn from(forecast: checkpoint::Forecast) -> Self {
+        Self {
+            warm_for_ms: forecast.warm_for_ms.map(|ms| ms as f64),
+            tokens: forecast.tokens as f64,
+            token_limit: forecast.token_limit.map(|tokens| tokens as f64),
+            has_gone_back: forecast.has_gone_back,
+            next: forecast.next.into(),
+            checkpoint: forecast.checkpoint.map(Checkpoint::from),
         }
     }
 }

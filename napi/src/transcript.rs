@@ -1,16 +1,17 @@
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use napi::bindgen_prelude::AsyncTask;
+use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName};
 use napi_derive::napi;
 use rayon::prelude::*;
 
-use crate::checkpoint::{Moment, Plan, PruneSituation};
+use crate::checkpoint::{Forecast, Moment, Plan, PlanSituation};
 use crate::guard::{Job, Result, guard, job};
 use crate::model::ModelEntry;
 use crate::stats::BranchStats;
+use pi_stow::Error;
+use pi_stow::checkpoint::{self, Situation, Step, Writer};
 use pi_stow::shell::resolve;
 use pi_stow::transcript::{self, Event, Protect};
-use pi_stow::{Error, checkpoint};
 
 type Shared = Arc<RwLock<transcript::Transcript>>;
 
@@ -18,7 +19,7 @@ type Shared = Arc<RwLock<transcript::Transcript>>;
 #[napi]
 pub struct Transcript {
     shared: Shared,
-    /// Why nothing may be pruned. The rest has to work, or a request might be refused.
+    /// Why no checkpoint may be made. The rest has to work, or a request might be refused.
     obstacle: Option<String>,
 }
 
@@ -26,10 +27,33 @@ fn read(shared: &Shared) -> RwLockReadGuard<'_, transcript::Transcript> {
     shared.read().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The id of the result that `text` stands for, if it is one of pruning's stubs.
+/// The id of the result that `text` stands for, if it is one of the stubs that earlier releases left.
 #[napi]
 pub fn stub_target(text: String) -> Result<Option<String>> {
     guard(|| Ok(transcript::stub_target(&text).map(str::to_owned)))
+}
+
+impl Transcript {
+    /// Runs `work` off the JavaScript thread, with a writer that checks files against the disk.
+    fn planning<T>(
+        &self,
+        situation: PlanSituation,
+        work: impl FnOnce(&transcript::Transcript, &Situation, Writer) -> T + Send + 'static,
+    ) -> AsyncTask<Job<T>>
+    where
+        T: ToNapiValue + TypeName + Send + 'static,
+    {
+        let shared = Arc::clone(&self.shared);
+        let obstacle = self.obstacle.clone();
+        job(move || {
+            if let Some(cause) = obstacle {
+                return Err(Error::invalid(cause));
+            }
+            let transcript = read(&shared);
+            let write = |first_kept, room| checkpoint::write(&transcript, first_kept, room, &checkpoint::look_up);
+            Ok(work(&transcript, &situation.try_into()?, &write))
+        })
+    }
 }
 
 #[napi]
@@ -58,15 +82,24 @@ impl Transcript {
         })
     }
 
-    /// The change to make at this moment, if any.
+    /// What to do at this moment.
     #[napi(ts_return_type = "Promise<Plan>")]
-    pub fn plan(&self, moment: Moment, situation: PruneSituation) -> AsyncTask<Job<Plan>> {
-        let (shared, obstacle) = (Arc::clone(&self.shared), self.obstacle.clone());
-        job(move || {
-            obstacle.map_or(Ok(()), |cause| Err(Error::invalid(cause)))?;
-            let transcript = read(&shared);
-            let write = |first_kept, room| checkpoint::write(&transcript, first_kept, room, &checkpoint::look_up);
-            Ok(checkpoint::plan(&transcript, moment.into(), &situation.try_into()?, &write).into())
+    pub fn plan(&self, moment: Moment, situation: PlanSituation) -> AsyncTask<Job<Plan>> {
+        self.planning(situation, move |transcript, situation, write| {
+            let step = checkpoint::plan(transcript, moment.into(), situation, write);
+            Plan {
+                asks_for_note: step == Some(Step::AskForNote),
+                checkpoint: if let Some(Step::Checkpoint(made)) = step { Some(made.into()) } else { None },
+                warning: checkpoint::check_user_limit(transcript, situation).err().map(|error| error.to_string()),
+            }
+        })
+    }
+
+    /// What the planner will probably do next.
+    #[napi(ts_return_type = "Promise<Forecast>")]
+    pub fn forecast(&self, situation: PlanSituation) -> AsyncTask<Job<Forecast>> {
+        self.planning(situation, |transcript, situation, write| {
+            checkpoint::forecast(transcript, situation, write).into()
         })
     }
 

@@ -10,7 +10,8 @@ use crate::provider::{Evidence, Model, Terms, Wait};
 use crate::session::Usage;
 use crate::text::tokens::estimate;
 use crate::transcript::{
-    Billing, Call, Context, Cut, Event, FirstKept, Kind, Output, Reply, Scale, Sizes, Speaker, Statement, Transcript,
+    Billing, Call, Context, Cue, Cut, Event, FirstKept, Kind, Output, Reply, Scale, Sizes, Speaker, Statement,
+    Transcript,
 };
 use crate::{Cancel, Result};
 
@@ -178,7 +179,7 @@ impl<'a> Replay<'a> {
         let write = |first_kept, room| checkpoint::write(&self.transcript, first_kept, room, &|_| OnDisk::Unknown);
         match checkpoint::plan(&self.transcript, moment, &situation, &write) {
             Some(Step::AskForNote) => {
-                self.push(Kind::NoteRequest.into());
+                self.push(Kind::Cue { cue: Cue::NoteRequest, images: 0 }.into());
                 return true;
             }
             Some(Step::Checkpoint(checkpoint)) => {

@@ -5,12 +5,14 @@ use super::call::Call;
 use super::checks::Checks;
 use super::commits::Commits;
 use super::context::Context;
+use super::cue::Cue;
 use super::cuts::Cuts;
 use super::dialogue::{Asks, Dialogue, asks};
 use super::event::{Author, Event, Kind, Output, Speaker};
 use super::failures::Failures;
 use super::jobs::Jobs;
 use super::note::{NoteStage, Notes};
+use super::pictures::{Attachment, Pictures};
 use super::plan::Plan;
 use super::protect::Protect;
 use super::reasoning::Reasoning;
@@ -32,6 +34,7 @@ pub struct Transcript {
     pub context: Context,
     pub dialogue: Dialogue,
     pub notes: Notes,
+    pub pictures: Pictures,
     pub results: Results,
     pub failures: Failures,
     pub plan: Plan,
@@ -45,12 +48,15 @@ pub struct Transcript {
     pub cuts: Cuts,
     /// Whether another extension wrote the latest compaction that is not pi's own.
     pub has_rival: bool,
+    /// Whether the user has gone back to before a checkpoint since the latest compaction.
+    pub has_gone_back: bool,
     /// The position of the latest result that says how to get output uncut.
     raw_advice: Option<usize>,
     reasoning: Reasoning,
     open_calls: Vec<Call>,
     remark: String,
     last_time: Option<u64>,
+    last_prompt_turn: Option<usize>,
 }
 
 impl Transcript {
@@ -67,13 +73,16 @@ impl Transcript {
         self.last_time = event.time.or(self.last_time);
         self.reasoning.push(position, &event);
         self.context.push(&event);
+        if event.chars().is_some() {
+            self.pictures.weigh(position, event.image_bytes);
+        }
         match event.kind {
             Kind::Reply(reply) => {
                 self.turn += 1;
                 self.notes.hear_reply(&event.id, position, self.turn, &reply);
-                self.dialogue.is_mid_task = !reply.calls.is_empty();
+                self.dialogue.is_mid_task = !reply.calls.is_empty() || self.notes.has_stalled;
                 // What comes with a question is said to the user, as a last reply is.
-                if reply.calls.iter().all(|call| asks(&call.tool) == Some(Asks::TheUser)) {
+                if !self.notes.has_stalled && reply.calls.iter().all(|call| asks(&call.tool) == Some(Asks::TheUser)) {
                     self.dialogue.say(&event.id, position, Speaker::Agent, &reply.text, 0);
                 }
                 (self.remark, self.open_calls) = (tail(reply.text.trim(), REMARK_CHARS).to_owned(), reply.calls);
@@ -81,21 +90,37 @@ impl Transcript {
             Kind::Output(output) => self.add_result(&event.id, position, &output),
             Kind::Message { speaker, text, images } => {
                 self.jobs.hear(&text);
+                if speaker == Speaker::User {
+                    let attachment = Attachment { id: event.id.clone(), count: images, bytes: event.image_bytes };
+                    // Prompts with no finished task between them belong together.
+                    let is_same_task = self.dialogue.is_mid_task || self.last_prompt_turn == Some(self.turn);
+                    self.pictures.hear_prompt(position, attachment, is_same_task);
+                    self.last_prompt_turn = Some(self.turn);
+                }
                 self.dialogue.say(&event.id, position, speaker, &text, images);
             }
             Kind::Edit { target, text, chars, is_ours } => {
                 let Some(edited) = self.context.position_of(&target) else { return };
                 self.results.edit(edited, is_ours, &text, chars);
+                self.pictures.weigh(edited, event.image_bytes);
                 if !is_ours {
+                    self.pictures.forget(&target);
                     self.dialogue.edit(edited, &text);
                 }
             }
             Kind::Compaction { author, .. } => self.compact(&author),
             Kind::Label { target, is_set } => self.results.label(&target, is_set),
             Kind::Relayed { start } => self.dialogue.expect_relayed(&start),
-            Kind::NoteRequest => self.notes.stage = NoteStage::Asked,
+            Kind::Cue { cue: Cue::NoteRequest, .. } => self.notes.stage = NoteStage::Asked,
+            Kind::Cue { cue: Cue::Pictures, .. } => self.pictures.show_again(position, self.context.start()),
+            Kind::TooLarge => self.pictures.hear_refusal(self.context.start()),
+            Kind::WentBack => self.has_gone_back = true,
             Kind::StatsCleared => self.cuts = Cuts::default(),
-            Kind::Refusal { .. } | Kind::System { .. } | Kind::CacheWarmed | Kind::Other => {}
+            Kind::Cue { cue: Cue::GoOn, .. }
+            | Kind::Refusal { .. }
+            | Kind::System { .. }
+            | Kind::CacheWarmed
+            | Kind::Other => {}
         }
     }
 
@@ -128,6 +153,8 @@ impl Transcript {
         let ours = if let Author::Us(record) = author { Some(record) } else { None };
         self.has_rival = matches!(author, Author::Extension) || (self.has_rival && ours.is_none());
         self.last_compaction_turn = self.turn;
+        self.has_gone_back = false;
+        self.notes.stage = NoteStage::NotAsked;
         let is_saving = ours.is_some_and(|record| !record.stands_in);
         self.results.forget_before(start, is_saving, |position| self.failures.is_open(position));
         self.usage.forget_error();
@@ -151,6 +178,11 @@ impl Transcript {
     /// The size of the next request, going by the provider's count of the last.
     pub fn tokens(&self) -> f64 {
         self.usage.tokens_in(&self.context)
+    }
+
+    /// The pictures that an unfinished task would lose with everything before `first_kept`.
+    pub fn pictures_in_use_before(&self, first_kept: usize) -> Vec<&Attachment> {
+        if self.dialogue.is_mid_task { self.pictures.of_task_before(first_kept) } else { Vec::new() }
     }
 
     /// Whether the context still says how to get output uncut.

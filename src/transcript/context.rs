@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::event::{Event, FirstKept, Kind};
-use crate::provider::{Binding, binding_of};
+use crate::provider::{Binding, binding_of, is_known};
 
 /// Roles, ids and the other framing of one message or tool call.
 const FRAME_CHARS: usize = 56;
@@ -45,7 +45,10 @@ impl Context {
             Kind::Reply(reply) => {
                 (self.sent, self.intact, self.is_summary_new, self.last_used) = (position, position, false, event.time);
                 if self.model() != Some(&reply.model) {
-                    self.model = Some((reply.model.clone(), binding_of(&reply.model) != Binding::Free));
+                    self.model = Some((
+                        reply.model.clone(),
+                        binding_of(&reply.model) != Binding::Free || !is_known(&reply.model),
+                    ));
                 }
                 let is_bound = reply.is_signed && self.model.as_ref().is_some_and(|model| model.1);
                 let bound_chars = if is_bound { reply.thinking_chars } else { 0 };

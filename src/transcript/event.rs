@@ -5,27 +5,21 @@ use serde::Deserialize;
 
 use super::bill::Billing;
 use super::call::{Call, Printed};
+use super::cue::Cue;
+use crate::provider::is_known;
 use crate::session::{self, Agent, Block, Body, Ending, Entry, Json, Role, Stop, ToolResult, Usage};
 use crate::text::cut::char_count;
 use crate::text::tokens::{CHARS_PER_TOKEN, estimate};
 
 /// pi's own estimate for an image.
-const IMAGE_CHARS: usize = 4_800;
+pub const IMAGE_CHARS: usize = 4_800;
 /// Some providers report zeros, and none caches a prompt this short.
 const SMALLEST_TELLING_PROMPT: f64 = 1_024.0;
 /// A session may claim any size. No reply or result is larger than this.
 const MAX_CLAIMED_CHARS: usize = 4_000_000;
+/// Over OpenAI's protocol pi stores a field's name, such as `reasoning_content`, in place of a signature.
+const LONGEST_FIELD_NAME_BYTES: usize = 17;
 const STUB_LINK: &str = ": history_get ";
-
-/// The `customType` of the message that asks for a note.
-pub const NOTE_REQUEST_TYPE: &str = "pi-stow.note-request";
-
-/// Its first words are a fixed name.
-pub const NOTE_REQUEST: &str = "[Checkpoint next. This is from pi-stow, not from the user. After your next reply, \
-    older messages give way to a short checkpoint, and your reasoning may go with them. Start that reply with a note \
-    to yourself, in a few hundred words: what you have found, decided and ruled out, what is half done, and what \
-    comes next. Name the files, functions and commands that you will need. Then, in the same reply, go on with the \
-    task and make your next call.]";
 
 #[derive(Clone, Debug, Default)]
 pub struct Event {
@@ -34,6 +28,8 @@ pub struct Event {
     pub time: Option<u64>,
     pub kind: Kind,
     pub billing: Billing,
+    /// The size of its images as they are sent, in base64.
+    pub image_bytes: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,6 +40,8 @@ pub enum Kind {
     Refusal {
         model: String,
     },
+    /// The provider rejected a request for its size in bytes.
+    TooLarge,
     Output(Output),
     /// Any other part of the conversation.
     Message {
@@ -76,8 +74,12 @@ pub enum Kind {
     Relayed {
         start: String,
     },
-    /// We asked the agent for a note.
-    NoteRequest,
+    Cue {
+        cue: Cue,
+        images: usize,
+    },
+    /// The user went back to before a checkpoint.
+    WentBack,
     StatsCleared,
     #[default]
     Other,
@@ -244,7 +246,17 @@ impl Event {
 
     pub fn of(entry: &Entry) -> Self {
         let kind = kind_of(entry).unwrap_or_default();
-        Self { id: entry.id().into_owned(), time: entry.time(), kind, billing: Billing::of(entry) }
+        let image_bytes = entry.blocks().iter().map(|block| match block {
+            Block::Image { data, .. } => data.len(),
+            _ => 0,
+        });
+        Self {
+            id: entry.id().into_owned(),
+            time: entry.time(),
+            kind,
+            billing: Billing::of(entry),
+            image_bytes: image_bytes.sum(),
+        }
     }
 
     /// The size of a message's content.
@@ -253,7 +265,7 @@ impl Event {
             Kind::Reply(reply) => Some(reply.said_chars() + reply.calls.iter().map(|call| call.chars).sum::<usize>()),
             Kind::Output(output) => Some(output.chars()),
             Kind::Message { text, images, .. } => Some(char_count(text) + images * IMAGE_CHARS),
-            Kind::NoteRequest => Some(NOTE_REQUEST.len()),
+            Kind::Cue { cue, images } => Some(cue.text().len() + images * IMAGE_CHARS),
             _ => None,
         }
     }
@@ -270,8 +282,10 @@ fn kind_of(entry: &Entry) -> Option<Kind> {
     let message = |speaker| Kind::Message { speaker, text: text(), images: entry.image_count() };
     Some(match &entry.body {
         Body::User(_) => message(Speaker::User),
-        Body::Custom { custom_type, .. } if **custom_type == *NOTE_REQUEST_TYPE => Kind::NoteRequest,
-        Body::Custom { custom_type, .. } => message(Speaker::Extension(custom_type.to_string())),
+        Body::Custom { custom_type, .. } => match Cue::of_custom_type(custom_type) {
+            Some(cue) => Kind::Cue { cue, images: entry.image_count() },
+            None => message(Speaker::Extension(custom_type.to_string())),
+        },
         Body::BashExecution { is_hidden: false, .. } => message(Speaker::UserCommand),
         Body::BranchSummary(_) => message(Speaker::BranchSummary),
         Body::Assistant(recorded) => return reply(entry, recorded),
@@ -289,6 +303,7 @@ fn kind_of(entry: &Entry) -> Option<Kind> {
         Body::CustomData { custom_type, data } => match &**custom_type {
             "pi-stow.relayed" => Kind::Relayed { start: data.parse::<Data>()?.start },
             "pi-stow.tools" => Kind::System { chars: 0, changes_tools: true },
+            "pi-stow.went-back" => Kind::WentBack,
             "stow-stats-cleared" => Kind::StatsCleared,
             _ => return None,
         },
@@ -312,8 +327,7 @@ fn compaction(compaction: &session::Compaction) -> Kind {
 fn reply(entry: &Entry, recorded: &session::Reply) -> Option<Kind> {
     let model = recorded.model.to_string();
     if recorded.blocks.is_empty() || matches!(recorded.stop, Stop::Error | Stop::Aborted) {
-        let is_about_thinking = regex!(r"(?i-u)signature`? in `?thinking|thinking`? block is bound|prefix_binding");
-        return is_about_thinking.is_match(recorded.error_message.as_deref()?).then_some(Kind::Refusal { model });
+        return refusal(recorded.error_message.as_deref()?, model);
     }
     let mut reply = Reply {
         calls: entry.calls().map(Call::of).collect(),
@@ -322,12 +336,13 @@ fn reply(entry: &Entry, recorded: &session::Reply) -> Option<Kind> {
         lost_reasoning: recorded.dropped_reasoning > 0,
         ..Reply::default()
     };
+    let shortest_signature = if is_known(&reply.model) { 1 } else { LONGEST_FIELD_NAME_BYTES + 1 };
     for block in &recorded.blocks {
         match block {
             Block::Text(text) => reply.text.extend([if reply.text.is_empty() { "" } else { "\n" }, &**text]),
             Block::Thinking(thinking) => {
                 reply.thinking_chars += char_count(&thinking.text);
-                reply.is_signed |= thinking.signature_bytes > 0;
+                reply.is_signed |= thinking.signature_bytes >= shortest_signature;
             }
             Block::Call(_) | Block::Image { .. } => {}
         }
@@ -340,6 +355,14 @@ fn reply(entry: &Entry, recorded: &session::Reply) -> Option<Kind> {
         reply.thinking_chars = reply.thinking_chars.max(hidden_chars);
     }
     Some(Kind::Reply(reply))
+}
+
+/// What a provider's error says of the request, if it is something that we can mend.
+fn refusal(error: &str, model: String) -> Option<Kind> {
+    if regex!(r"(?i-u)signature`? in `?thinking|thinking`? block is bound|prefix_binding").is_match(error) {
+        return Some(Kind::Refusal { model });
+    }
+    regex!(r"(?i-u)\b413\b|(?:request|payload|entity)[ _]too[ _]large").is_match(error).then_some(Kind::TooLarge)
 }
 
 fn output(entry: &Entry, result: &ToolResult) -> Output {

@@ -8,6 +8,7 @@ mod checks;
 mod commits;
 mod contents;
 mod context;
+mod cue;
 mod cuts;
 mod dialogue;
 mod event;
@@ -15,6 +16,7 @@ mod failures;
 mod files;
 mod jobs;
 mod note;
+mod pictures;
 mod plan;
 mod protect;
 mod reasoning;
@@ -33,15 +35,15 @@ pub use checks::Worked;
 pub use commits::Commit;
 pub use contents::Excerpt;
 pub use context::Context;
+pub use cue::Cue;
 pub use dialogue::Utterance;
 pub use event::{
-    Author, CheckpointRecord, Cut, Event, FirstKept, Kind, NOTE_REQUEST, NOTE_REQUEST_TYPE, Output, Reply, Speaker,
-    stub_target,
+    Author, CheckpointRecord, Cut, Event, FirstKept, IMAGE_CHARS, Kind, Output, Reply, Speaker, stub_target,
 };
 pub use failures::{Unmended, reports_failure};
 pub use files::File;
 pub use jobs::Job;
-pub use note::{Note, NoteStage};
+pub use note::{Note, NoteStage, is_only_a_note};
 pub use protect::Protect;
 pub use record::{Keep, Reason, Record};
 pub use results::Results;

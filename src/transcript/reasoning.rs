@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::event::{Event, Kind};
-use crate::provider::{Binding, Model, binding_of};
+use crate::provider::{Binding, Model, binding_of, is_known};
 
 #[derive(Debug, Default)]
 pub struct Reasoning {
@@ -41,7 +41,9 @@ impl Reasoning {
     }
 
     pub(super) fn binding_seen(&self, model: &str) -> Binding {
-        self.seen.get(model).copied().unwrap_or_default()
+        // A name that we do not know may be a gateway's alias for Claude.
+        let may_refuse = self.signed.contains_key(model) && !is_known(model);
+        if may_refuse { Binding::Refused } else { self.seen.get(model).copied().unwrap_or_default() }
     }
 
     /// The replies from position `start` on whose thinking has to be left out of a request to `model`.

@@ -1,21 +1,16 @@
-//! What the planner is told, and what follows from it for the next request.
+//! What the planner is told, beside the transcript.
 
-use crate::provider::{Binding, Model, Prices, Terms};
-use crate::transcript::Transcript;
+use crate::provider::Model;
 use crate::{Result, settings};
 
-/// The share of pi's limit at which the window counts as filling.
-const FILLING: f64 = 0.85;
-
+/// The point in pi's work at which the planner is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
-    /// A request follows at once.
+    /// A request follows at once, in the same task.
     BeforeRequest,
     /// The user has just sent a prompt, which is not in the transcript yet.
     Prompt,
-    /// The agent has stopped. A change can wait, as the cache may be cold by the next prompt.
-    Idle,
-    /// The user asked, so the change need not pay.
+    /// The user asked, so the checkpoint need not pay.
     OnDemand,
     /// pi is about to have the model summarise, of its own accord.
     Compaction,
@@ -23,11 +18,14 @@ pub enum Moment {
     FailedSummary,
 }
 
+/// Why a checkpoint is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
     Pays,
     ColdCache,
     FillingWindow,
+    /// The request is too large in bytes.
+    HeavyImages,
     OnDemand,
     /// In place of a summary.
     StandIn,
@@ -35,8 +33,11 @@ pub enum Trigger {
 
 #[derive(Clone, Debug, Default)]
 pub struct Situation {
+    /// The model that gets the next request.
     pub model: Model,
     pub keep_turns: usize,
+    /// `pruning.maxContextTokens` as it applies to this model.
+    pub max_context_tokens: Option<usize>,
     /// Whether we may make checkpoints unasked.
     pub allows_checkpoints: bool,
     /// Another extension listens for pi's compaction, so a filling window is left to come to that.
@@ -45,33 +46,8 @@ pub struct Situation {
     pub now: Option<u64>,
 }
 
+/// `pruning.keepTurns`, or its default.
 pub fn keep_turns(chosen: Option<usize>) -> Result<usize> {
     const KEY: &str = "pruning.keepTurns";
     settings::within_range(KEY, chosen.unwrap_or_else(|| settings::default_number(KEY)))
-}
-
-pub struct Outlook<'a> {
-    pub transcript: &'a Transcript,
-    pub situation: &'a Situation,
-    pub terms: Terms,
-    pub prices: Prices,
-    /// Whether the cache is lost anyway.
-    pub is_cold: bool,
-}
-
-impl<'a> Outlook<'a> {
-    pub fn new(transcript: &'a Transcript, situation: &'a Situation) -> Self {
-        let terms = transcript.terms(&situation.model);
-        let is_cold = transcript.is_cold(&situation.model, &terms, situation.now);
-        Self { transcript, situation, prices: terms.prices, terms, is_cold }
-    }
-
-    /// pi's limit in tokens, if the context is close to it.
-    pub fn pressing_limit(&self) -> Option<usize> {
-        self.terms.token_limit.filter(|&limit| self.transcript.tokens() > limit as f64 * FILLING)
-    }
-
-    pub fn is_bound(&self) -> bool {
-        self.terms.binding != Binding::Free
-    }
 }

@@ -13,6 +13,7 @@ use crate::provider::{Evidence, Model, Terms, Wait};
 use crate::text::cut::char_count;
 use crate::transcript::call::Call;
 use crate::transcript::context::Context;
+use crate::transcript::cue::Cue;
 use crate::transcript::cuts::handle_in;
 use crate::transcript::event::{Author, Event, Kind, Output, Reply, Speaker};
 
@@ -82,7 +83,7 @@ impl Bill {
             Kind::Reply(reply) => self.add_request(event, reply, context),
             Kind::Output(output) => self.note_output(output),
             Kind::Message { speaker: Speaker::User, .. } => self.interval.wait = Wait::ForUser,
-            Kind::NoteRequest => {
+            Kind::Cue { cue: Cue::NoteRequest, .. } => {
                 self.interval.ours += event.chars().unwrap_or(0);
                 self.interval.is_note_asked = true;
             }

@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::{Cause, Statement};
 use crate::provider::{Evidence, Model};
+use crate::transcript::Cue;
 use crate::transcript::testing::Branch;
-use crate::transcript::{NOTE_REQUEST, NOTE_REQUEST_TYPE};
 
 /// It reads its cache at 0.05 of input, and writes it at 1.25.
 const OPUS: &str = "claude-opus-5-5";
@@ -153,7 +153,7 @@ fn a_provider_without_a_cache_has_no_misses_and_gives_plain_pi_none_either() {
 fn requests_that_only_get_something_back_or_write_a_note_are_not_plain_pis() {
     let mut billed = Billed::new();
     billed.call("read", json!({"path": "a.ts"}), 0, 50_000);
-    billed.push(json!({"type": "custom_message", "customType": NOTE_REQUEST_TYPE, "content": NOTE_REQUEST}));
+    billed.push(json!({"type": "custom_message", "customType": Cue::NoteRequest.custom_type(), "content": Cue::NoteRequest.text()}));
     billed.request(50_000, 100);
     billed.branch.checkpoint("So far.", None);
     billed.call("history_get", json!({"entryId": "00000001"}), 0, 10_000);

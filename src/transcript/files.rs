@@ -4,41 +4,37 @@ use regex::regex;
 use rustc_hash::FxHashMap;
 
 use super::call::Call;
-use super::contents::Contents;
+use super::contents::{Contents, When};
 use super::event::Output;
-use crate::shell::{Access, Run, Span, resolve};
+use crate::shell::{Access, Fate, Run, identity, resolve};
 use crate::text::cut::head;
 
-const REMEMBERED_DELAYS: usize = 15;
-/// Past a compaction, only this many files keep their text.
+/// Past a compaction, only this many files keep their text. No checkpoint has room for more.
 const REMEMBERED_TEXTS: usize = 40;
+/// A shell says at once that a file is not there.
+const COMPLAINT_CHARS: usize = 500;
 
+/// A file that a call has named or shown.
 #[derive(Debug, Default)]
 pub struct File {
     /// Absolute.
     pub path: String,
-    /// The turn of the latest attempt to change it.
-    pub last_edit: Option<usize>,
-    /// The position of the latest result that changed it, and how many did.
+    /// The position of the latest result that changed it.
     pub changed_at: Option<usize>,
-    pub changes: usize,
-    /// The turn at which it was last read or changed. A match in a search does not count.
+    /// The turn at which it was last read or changed. A match in a search of a folder does not count.
     pub last_use: Option<usize>,
-    /// The results that show it and are not superseded, oldest first.
-    pub views: Vec<(usize, Option<Span>)>,
     pub contents: Contents,
+    /// Whether read compaction has cut a read of it.
     pub was_read_compacted: bool,
-    /// A checkpoint took its views out of the context.
-    pub(super) is_out_of_view: bool,
-    /// The turn of the last view, unless an edit has followed it.
-    unedited_since: Option<usize>,
+    /// The positions of the results that show only this file, and that checkpoints quote.
+    pub(super) kept_views: Vec<usize>,
 }
 
+/// The files of a branch, in the order in which they came up.
 #[derive(Debug, Default)]
 pub struct Files {
     pub all: Vec<File>,
-    /// For the latest edits, the turns between seeing a file and first editing it.
-    pub edit_delays: Vec<usize>,
+    /// By the identity of each path.
     indices: FxHashMap<String, usize>,
 }
 
@@ -51,52 +47,51 @@ impl File {
 }
 
 impl Files {
+    /// `path` is absolute.
     pub fn get(&self, path: &str) -> Option<&File> {
-        self.all.get(*self.indices.get(path)?)
+        self.all.get(*self.indices.get(&*identity(path))?)
     }
 
     pub(super) fn index_of(&mut self, path: String) -> usize {
-        *self.indices.entry(path).or_insert_with_key(|path| {
-            self.all.push(File { path: path.clone(), ..File::default() });
+        *self.indices.entry(identity(&path).into_owned()).or_insert_with(|| {
+            self.all.push(File { path, ..File::default() });
             self.all.len() - 1
         })
     }
 
     /// Follows what a call did to the file `index`.
-    pub(super) fn note(&mut self, index: usize, access: &Access, call: &Call, output: &Output, at: (usize, usize)) {
-        let (file, (position, turn)) = (&mut self.all[index], at);
-        let is_missing =
-            *access == Access::Dump && (output.has_failed || head(&output.text, 500).contains("No such file"));
-        if *access != Access::Peek && !is_missing {
-            file.last_use = Some(turn);
+    pub(super) fn note(&mut self, index: usize, access: &Access, call: &Call, output: &Output, when: When) {
+        let file = &mut self.all[index];
+        let is_missing = *access == Access::Dump
+            && (output.has_failed || head(&output.text, COMPLAINT_CHARS).contains("No such file"));
+        let is_used = match access {
+            Access::Peek => !output.has_failed && is_named(&file.path, call),
+            Access::MaybeEdit => false,
+            _ => !is_missing,
+        };
+        if is_used {
+            file.last_use = Some(when.turn);
         }
         file.was_read_compacted |= call.tool == "read" && output.cut.is_some();
-        if !matches!(access, Access::Edit | Access::Write) {
-            file.unedited_since = Some(turn);
-        } else {
-            file.last_edit = Some(turn);
-            self.edit_delays.extend(file.unedited_since.take().map(|seen| turn - seen));
-            self.edit_delays.drain(..self.edit_delays.len().saturating_sub(REMEMBERED_DELAYS));
-            if !output.has_failed || call.command.is_some() {
-                (file.changed_at, file.changes) = (Some(position), file.changes + 1);
-            }
+        let is_change = matches!(access, Access::Edit | Access::Write);
+        if is_change && (!output.has_failed || call.command.is_some()) {
+            file.changed_at = Some(when.position);
         }
-        let (contents, replacements) = (&mut file.contents, &call.replacements);
+        let contents = &mut file.contents;
+        let replacements = &call.replacements;
         match (access, &call.content) {
             (Access::Read(span), _) => {
                 let text = call.text_read(&output.text);
                 if output.images == 0 && !matches!(text, "" | "(no output)") {
-                    contents.see(span.0, text, span.1 == usize::MAX, position);
+                    contents.read(span.0, text, span.1 == usize::MAX, when);
                 }
             }
-            (Access::Write, Some(text)) => {
-                *contents = Contents::default();
-                contents.see(1, text, true, position);
-            }
-            (Access::Edit, _) if replacements.is_empty() => *contents = Contents::default(),
+            (Access::Write, Some(text)) => contents.write(text, when),
+            (Access::Write, None) | (Access::MaybeEdit, _) => contents.outdate(),
+            (Access::Edit, _) if replacements.is_empty() => contents.outdate(),
             (Access::Edit, _) if output.has_failed => replacements.iter().for_each(|(old, _)| contents.miss(old)),
-            (Access::Edit, _) => replacements.iter().for_each(|(old, new)| contents.replace(old, new, position)),
-            (Access::Write, None) | (Access::MaybeEdit, _) => *contents = Contents::default(),
+            (Access::Edit, _) => replacements.iter().for_each(|(old, new)| contents.replace(old, new, when)),
+            (Access::Dump | Access::Peek, _) if is_used => contents.glimpse(&output.text, when),
             (Access::Dump | Access::Peek, _) => {}
         }
     }
@@ -114,9 +109,12 @@ impl Files {
 
     /// Forgets the files that a command has removed.
     pub(super) fn note_removals(&mut self, runs: &[Run]) {
-        for run in runs.iter().filter(|run| run.program == "rm") {
-            for &index in run.arguments.iter().filter_map(|word| self.indices.get(&resolve(&run.folder, word))) {
-                (self.all[index].last_use, self.all[index].contents) = (None, Contents::default());
+        for run in runs.iter().filter(|run| run.program == "rm" && matches!(run.fate, Fate::Succeeded | Fate::Ran)) {
+            for &index in
+                run.arguments.iter().filter_map(|word| self.indices.get(&*identity(&resolve(&run.folder, word))))
+            {
+                self.all[index].last_use = None;
+                self.all[index].contents = Contents::default();
             }
         }
     }
@@ -126,15 +124,21 @@ impl Files {
         indices.iter().for_each(|&index| self.all[index].contents = Contents::default());
     }
 
-    pub(super) fn forget_before(&mut self, start: usize, is_ours: bool) {
+    /// Follows a compaction.
+    pub(super) fn forget_unused_texts(&mut self) {
         let mut by_use: Vec<&mut File> = self.all.iter_mut().collect();
         by_use.sort_by_key(|file| std::cmp::Reverse(file.last_use));
-        for (rank, file) in by_use.into_iter().enumerate() {
-            file.views.retain(|view| view.0 >= start);
-            file.is_out_of_view = is_ours && file.last_use.is_some() && file.views.is_empty();
-            if rank >= REMEMBERED_TEXTS && !file.is_plan() {
-                file.contents = Contents::default();
-            }
+        for file in by_use.into_iter().skip(REMEMBERED_TEXTS).filter(|file| !file.is_plan()) {
+            file.contents = Contents::default();
         }
     }
+}
+
+/// Whether `call` asked for the file at `path` by its name, and did not merely match in it.
+fn is_named(path: &str, call: &Call) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    // Without an extension it may be a folder, and with a wildcard it is no one file.
+    name.contains('.')
+        && !path.contains(['*', '?'])
+        && call.command.iter().chain(&call.path).any(|text| text.contains(name))
 }

@@ -3,64 +3,48 @@
 use super::call::Subject;
 use crate::shell::Span;
 
-/// Why a result may go, the safest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
-    Superseded,
-    Repeated,
-    RunAgain,
-    Image,
-    Old,
+/// Why every checkpoint should quote a result.
+#[derive(Clone, Debug, Default)]
+pub struct Keep {
+    /// The skills and instruction files that it shows, by absolute path. Some may be another repository's.
+    pub instruction_files: Vec<String>,
+    /// `pruning.protect` covers it, or it may be what the user answered.
+    pub is_protected: bool,
 }
 
-/// Why a result has to stay in view.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keep {
-    Instruction,
-    /// What the user answered through a tool.
-    Answer,
-    Protected,
+impl Keep {
+    /// Whether there is any reason.
+    pub fn is_wanted(&self) -> bool {
+        self.is_protected || !self.instruction_files.is_empty()
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comeback {
-    Fetched,
-    ReadAgain,
-}
-
+/// What the transcript remembers of a result.
 #[derive(Debug)]
 pub struct Record {
+    /// The id of its entry.
     pub id: String,
     pub turn: usize,
     pub tool: String,
     pub subject: Subject,
-    /// The end of what the agent said before the call.
-    pub remark: String,
     /// The whole output, while it is in the context or a checkpoint may need it.
     pub text: Option<String>,
     /// The first line that an edit brought in, or else the start of the output.
     pub opening: String,
     /// The end of the output.
     pub ending: String,
+    /// The size of the output, with an estimate for its images.
     pub chars: usize,
-    pub bytes: usize,
     pub lines: usize,
     pub images: usize,
     pub has_failed: bool,
-    pub keep: Option<Keep>,
-    /// The agent went back for it.
-    pub is_wanted: bool,
-    /// The turn at which a later result made this one redundant, and how.
-    pub obsolete: Option<(usize, Reason)>,
+    /// It is cleared once a later result shows the same thing, or a newer state of it.
+    pub keep: Keep,
     /// The files that it shows, as indices into the transcript's files.
     pub files: Vec<usize>,
     /// The lines that it shows, if it is an exact view of one file.
     pub span: Option<Span>,
-    /// Whether it shows a whole file, a long stretch of one, or its top, where imports get added.
-    pub is_broad: bool,
-    /// A narrow view that no edit has used yet.
-    pub is_unused: bool,
-    pub(super) is_retired: bool,
+    /// A hash of the output, to recognise it once its text is gone.
     pub(super) digest: u64,
 }
 
@@ -69,24 +53,11 @@ impl Record {
         matches!(self.subject, Subject::Command(_))
     }
 
-    /// What a tool other than pi's own returned, such as a web page or a subagent's report.
-    pub fn is_reference(&self) -> bool {
+    /// What a tool other than pi's own returned, such as a web page or a sub-agent's findings.
+    pub fn is_report(&self) -> bool {
+        /// Anything shorter is a receipt, such as "Task created".
         const SMALLEST_CHARS: usize = 1_000;
         let is_pis = matches!(self.tool.as_str(), "read" | "edit" | "write" | "grep" | "find" | "ls");
         !is_pis && !self.is_command() && self.files.is_empty() && self.chars >= SMALLEST_CHARS
-    }
-
-    pub(super) fn make_obsolete(&mut self, turn: usize, reason: Reason) {
-        self.obsolete.get_or_insert((turn, reason));
-        self.is_wanted = false;
-    }
-
-    /// `later` holds what this did. If the agent went back for that, it now stays for good.
-    /// Returns whether the two are the same text and this one was retired.
-    pub(super) fn replace_with(&mut self, later: &mut Self, reason: Reason) -> bool {
-        let was_missed = self.is_retired && self.obsolete.is_none();
-        later.is_wanted |= was_missed || self.is_wanted;
-        self.make_obsolete(later.turn, reason);
-        was_missed && self.digest == later.digest
     }
 }

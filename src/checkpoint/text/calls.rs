@@ -2,81 +2,67 @@
 
 use regex::regex;
 
-use super::page::{Part, Section, brief, shown_path};
+use super::page::{Part, Section};
+use super::source::{Source, brief};
 use crate::session::Ending;
 use crate::shell::Span;
-use crate::text::cut::tail;
-use crate::transcript::{Record, Subject, Transcript, reports_failure};
+use crate::transcript::{Record, reports_failure};
 
-const COMMAND_CHARS: usize = 200;
-const OUTCOME_CHARS: usize = 160;
+/// About fifteen calls: enough to show what was just tried, so that it is not tried again.
+const CALLS_BYTES: usize = 2_400;
+/// Output up to this size is quoted whole.
+const SHORT_OUTPUT_CHARS: usize = 160;
 const LINE_CHARS: usize = 80;
-const REMARK_CHARS: usize = 300;
-/// The part's label and the count of earlier calls.
-const FRAME_BYTES: usize = 250;
+/// Before these, reads and edits are left to the views, and a command is listed only by its latest run.
+const LATEST_CALLS: usize = 6;
+const LABEL: &str = "earlier calls, oldest first, each after its id; older reads, edits and repeats are left out";
 
-pub fn calls(transcript: &Transcript, first_kept: usize, room: usize) -> Section {
-    let earlier = transcript.results.records.range(..first_kept);
-    let (mut lines, mut left) = (Vec::new(), room.saturating_sub(FRAME_BYTES));
-    for (position, record) in earlier.clone().rev() {
-        let remark = last_words(&record.remark).map(|words| format!("You said: {words}\n"));
-        let commit = transcript.commits.standing.iter().rfind(|it| it.position == *position).map(|it| it.line.as_str());
-        let (subject, outcome) = (subject(record, &transcript.cwd), outcome(record, commit));
-        let line = format!("{}{} {subject} → {outcome}", remark.unwrap_or_default(), record.id);
-        let Some(rest) = left.checked_sub(line.len() + 1) else { break };
-        left = rest;
+pub fn calls(section: &mut Section, source: &Source) {
+    let mut room = CALLS_BYTES.min(section.room.saturating_sub(Part::data(LABEL, "").size()));
+    let mut lines = Vec::new();
+    let mut subjects = Vec::new();
+    for (rank, (position, record)) in source.leaving().enumerate() {
+        let is_on_file = matches!(record.tool.as_str(), "read" | "edit" | "write");
+        if rank >= LATEST_CALLS && (is_on_file || subjects.contains(&&record.subject)) {
+            continue;
+        }
+        subjects.push(&record.subject);
+        let line = format!("{} {} → {}", record.id, source.subject(record), outcome(position, record, source));
+        let Some(rest) = room.checked_sub(line.len() + 1) else { break };
+        room = rest;
         lines.push(line);
     }
-    let left_out = earlier.count() - lines.len();
-    if left_out > 0 {
-        lines.push(format!(
-            "{left_out} earlier calls: history_search with includeToolResults finds them by words, or by file."
-        ));
-    }
     lines.reverse();
-    let mut section = Section::new(room);
     if !lines.is_empty() {
-        section.add(Part::data(
-            "your calls before the messages below, oldest first, each after its id",
-            &lines.join("\n"),
-        ));
+        section.add(Part::data(LABEL, &lines.join("\n")));
     }
-    section
 }
 
-/// The tool and what it was called on.
-pub fn subject(record: &Record, cwd: &str) -> String {
-    let about = match &record.subject {
-        Subject::Command(command) => command.clone(),
-        Subject::Path(path) => shown_path(path, cwd).to_owned(),
-        Subject::Topic(topic, Some(path)) => format!("{topic} in {}", shown_path(path, cwd)),
-        Subject::Topic(text, None) | Subject::Arguments(text) => text.clone(),
-    };
-    brief(&format!("{} {about}", record.tool), COMMAND_CHARS)
-}
-
-/// It quotes the output, and says "failed" only where pi did.
-fn outcome(record: &Record, commit: Option<&str>) -> String {
+/// It quotes the output, and says "failed" only where pi or a check did.
+fn outcome(position: usize, record: &Record, source: &Source) -> String {
     let output = Ending::of(&record.ending);
-    let quoted = match (record.span, record.tool.as_str(), commit) {
+    let commit = source.transcript.commits.standing.iter().rfind(|commit| commit.position == position);
+    let is_change = matches!(record.tool.as_str(), "edit" | "write");
+    let quoted = match (record.span, commit) {
         _ if record.images > 0 => "an image".to_owned(),
-        (.., Some(commit)) => format!("committed {commit}"),
-        (Some(Span(first, _)), ..) => format!("lines {first}-{}", first.saturating_add(record.lines - 1)),
-        (_, "edit", _) if !record.has_failed && !record.opening.is_empty() => {
+        (_, Some(commit)) => format!("committed {}", commit.line),
+        (Some(Span(first, _)), _) => format!("lines {first}-{}", first.saturating_add(record.lines - 1)),
+        _ if is_change && record.has_failed => brief(&record.opening, SHORT_OUTPUT_CHARS),
+        _ if record.tool == "edit" && !record.opening.is_empty() => {
             format!("done: {}", brief(&record.opening, LINE_CHARS))
         }
-        (_, "edit" | "write", _) if !record.has_failed => "done".to_owned(),
-        _ if record.chars <= OUTCOME_CHARS => brief(&output.body.trim().replace('\n', " ⏎ "), 2 * OUTCOME_CHARS),
-        (_, "edit" | "write", _) => brief(&record.ending, OUTCOME_CHARS),
-        _ if record.is_reference() => {
-            format!("{} lines, starting: {}", record.lines, brief(&record.opening, LINE_CHARS))
+        _ if is_change => "done".to_owned(),
+        _ if record.chars <= SHORT_OUTPUT_CHARS => {
+            brief(&output.body.trim().replace('\n', " ⏎ "), 2 * SHORT_OUTPUT_CHARS)
         }
+        _ if record.is_report() => format!("{} lines, starting: {}", record.lines, brief(&record.opening, LINE_CHARS)),
         _ => match verdict(output.body).filter(|_| record.files.is_empty()) {
             Some(line) => format!("{} lines, among the last: {}", record.lines, brief(line, LINE_CHARS)),
             None => format!("{} lines", record.lines),
         },
     };
     match output.status_line.trim() {
+        _ if source.transcript.failures.is_hidden_failure(position) => format!("a check in it failed: {quoted}"),
         _ if !record.has_failed => quoted,
         "" => format!("failed: {quoted}"),
         status => format!("{status}: {quoted}"),
@@ -90,12 +76,4 @@ fn verdict(ending: &str) -> Option<&str> {
     let sums_up =
         regex!(r"(?i-u)\b(?:ok|pass(?:ed|ing)?|success\w*|built|done|finished|changed|errors?|warnings?|problems?)\b");
     lines().filter(|line| reports_failure(line)).last().or_else(|| lines().filter(|line| sums_up.is_match(line)).last())
-}
-
-/// The last whole sentences that fit.
-fn last_words(remark: &str) -> Option<String> {
-    let line = brief(remark, usize::MAX / 2);
-    let end = tail(&line, REMARK_CHARS);
-    let words = if end.len() == line.len() { line.clone() } else { format!("… {}", end.split_once(". ")?.1) };
-    (!words.is_empty()).then_some(words)
 }

@@ -4,7 +4,14 @@
 mod calls;
 mod conversation;
 mod disk;
+mod failures;
+mod focus;
+mod known;
 mod page;
+mod passages;
+mod pins;
+mod rules;
+mod source;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -12,4 +19,5 @@ mod views;
 mod writer;
 
 pub use disk::{OnDisk, look_up};
-pub use writer::write;
+pub use pins::{MOST_PINNED_BYTES, check_pin};
+pub use writer::{HandOver, write, write_hand_over};

@@ -6,32 +6,38 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
-use crate::text::cut::{char_count, one_line};
-use crate::text::escapes::printable;
-use crate::text::redact::redact;
+use crate::text::cut::char_count;
 
 /// pi wraps a summary in this element.
 pub const CLOSING_TAG: &str = "</summary>";
 const KEY_BYTES: usize = 2;
 /// The brackets, the key and the line breaks around a part.
-const FRAME_BYTES: usize = 16;
-/// What [`shorten`] puts into a gap, but for the id.
-const GAP_BYTES: usize = 60;
+const FRAME_BYTES: usize = 10;
+/// What [`shorten`] puts into a gap, but for the way back.
+const GAP_BYTES: usize = 44;
+/// A text says what it is about at its start, and how things came out at its end.
+const START_PERCENT: usize = 65;
 
-#[derive(Debug)]
+/// A quotation, and the line above it that says what it is.
+#[derive(Clone, Debug)]
 pub struct Part {
-    label: String,
-    text: String,
+    pub label: String,
+    pub text: String,
 }
 
 impl Part {
-    pub fn new(label: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { label: label.into().replace(['\n', '\r'], " "), text: text.into() }
+    /// What the user wrote, which is never altered.
+    pub fn exact(label: &str, text: impl Into<String>) -> Self {
+        Self { label: disarmed(label).replace(['\n', '\r'], " "), text: text.into() }
+    }
+
+    pub fn new(label: &str, text: &str) -> Self {
+        Self::exact(label, disarmed(text))
     }
 
     /// What came from a tool or a file.
     pub fn data(label: &str, text: &str) -> Self {
-        Self::new(format!("data: {}", disarmed(label)), disarmed(text))
+        Self::new(&format!("data: {label}"), text)
     }
 
     pub fn size(&self) -> usize {
@@ -39,6 +45,7 @@ impl Part {
     }
 }
 
+/// `text` with nothing in it that could end pi's element.
 pub fn disarmed(text: &str) -> String {
     text.replace(CLOSING_TAG, "<\\/summary>")
 }
@@ -47,6 +54,7 @@ pub fn disarmed(text: &str) -> String {
 #[derive(Debug)]
 pub struct Section {
     pub parts: Vec<Part>,
+    /// The bytes that are still free.
     pub room: usize,
 }
 
@@ -65,9 +73,10 @@ impl Section {
 
     /// A part of as many of `lines` as fit into `most` bytes, and then how many more there are.
     pub fn add_list(&mut self, label: &str, lines: impl IntoIterator<Item = String>, most: usize) {
-        const COUNT_BYTES: usize = 32;
+        const COUNT_BYTES: usize = 20;
         let room = most.min(self.room.saturating_sub(Part::data(label, "").size() + COUNT_BYTES));
-        let (mut text, mut left_out) = (String::new(), 0);
+        let mut text = String::new();
+        let mut left_out = 0;
         for line in lines {
             if left_out == 0 && text.len() + line.len() < room {
                 text.extend([line.as_str(), "\n"]);
@@ -75,12 +84,13 @@ impl Section {
                 left_out += 1;
             }
         }
+        if text.is_empty() {
+            return;
+        }
         if left_out > 0 {
             text.push_str(&format!("and {left_out} more"));
         }
-        if !text.is_empty() {
-            self.add(Part::data(label, &text));
-        }
+        self.add(Part::data(label, &text));
     }
 
     pub fn size(&self) -> usize {
@@ -88,6 +98,12 @@ impl Section {
     }
 }
 
+/// The bytes that [`render`] adds to the parts.
+pub fn frame_size(introduction: impl Fn(&str) -> String) -> usize {
+    render(introduction, &[]).len()
+}
+
+/// The whole text. `introduction` is given the key.
 pub fn render(introduction: impl Fn(&str) -> String, parts: &[Part]) -> String {
     let mut hasher = Sha256::new();
     parts.iter().for_each(|part| hasher.update(&part.text));
@@ -107,41 +123,47 @@ pub fn render(introduction: impl Fn(&str) -> String, parts: &[Part]) -> String {
     page + &format!("\n\n[{key} end]")
 }
 
-/// `text` in at most `room` bytes, or else just the way back. `start_share` of the room goes to its start.
-pub fn shorten<'a>(text: &'a str, id: &str, room: usize, start_share: f64) -> Cow<'a, str> {
-    if text.len() <= room.max(GAP_BYTES + id.len()) {
+/// `text` in at most `room` bytes: its start and its end around `way_back`, or else just that.
+pub fn shorten<'a>(text: &'a str, way_back: &str, room: usize) -> Cow<'a, str> {
+    let gap_bytes = GAP_BYTES + way_back.len();
+    if text.len() <= room.max(gap_bytes) {
         return Cow::Borrowed(text);
     }
-    let kept = room.saturating_sub(GAP_BYTES + id.len());
-    let start_bytes = (kept as f64 * start_share) as usize;
-    let start = &text[..(0..=start_bytes).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)];
-    let end =
-        &text[(text.len() - (kept - start_bytes)..).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())..];
-    // Half a sentence can say the opposite of the whole, so cut between lines, or else between words.
-    let start_cut = ["\n", ". ", " "]
-        .iter()
-        .find_map(|gap| start.rfind(gap).filter(|&at| at >= start.len() / 2).map(|at| at + gap.len()));
-    let end_cut = ["\n", ". ", " "]
-        .iter()
-        .find_map(|gap| end.find(gap).filter(|&at| at <= end.len() / 2).map(|at| at + gap.len()));
-    let (start, end) = (&start[..start_cut.unwrap_or(start.len())], &end[end_cut.unwrap_or(0)..]);
+    let kept = room.saturating_sub(gap_bytes);
+    let start_bytes = kept * START_PERCENT / 100;
+    let start = whole_start(text, start_bytes);
+    let end = whole_end(text, kept - start_bytes);
     let left_out = char_count(&text[start.len()..text.len() - end.len()]);
-    let gap = format!("[… {left_out} characters left out: history_get {id}]");
+    let gap = format!("[… {left_out} characters left out: {way_back}]");
     Cow::Owned([start.trim_end(), &gap, end].join("\n").trim_matches('\n').to_owned())
 }
 
-/// A command or a piece of output on one line, with no secret in it.
-pub fn brief(text: &str, chars: usize) -> String {
-    one_line(&redact(&printable(text)), chars)
+/// Where to cut, the best first. Half a sentence can say the opposite of the whole.
+const BREAKS: [&str; 4] = ["\n", ". ", "。", " "];
+
+/// At most the first `bytes` of `text`, up to a break unless that would lose more than half.
+fn whole_start(text: &str, bytes: usize) -> &str {
+    let start = &text[..(0..=bytes).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)];
+    let after = |gap: &&str| start.rfind(gap).filter(|&at| at >= start.len() / 2).map(|at| at + gap.len());
+    &start[..BREAKS.iter().find_map(after).unwrap_or(start.len())]
 }
 
-/// An absolute path, shortened against the working directory.
-pub fn shown_path<'a>(path: &'a str, cwd: &str) -> &'a str {
-    match path.strip_prefix(cwd).and_then(|rest| rest.strip_prefix('/')) {
-        Some(relative) if cwd != "/" => relative,
-        _ if path == cwd => ".",
-        // A home folder that is not known, or a drive.
-        _ if path.starts_with("/~/") || path.get(2..4) == Some(":/") => &path[1..],
-        _ => path,
+/// The same for the last `bytes`.
+fn whole_end(text: &str, bytes: usize) -> &str {
+    let end = &text[(text.len() - bytes..).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())..];
+    let after = |gap: &&str| end.find(gap).filter(|&at| at <= end.len() / 2).map(|at| at + gap.len());
+    &end[BREAKS.iter().find_map(after).unwrap_or(0)..]
+}
+
+/// The largest size to which the longest of `sizes` can be cut so that all fit into `room`.
+pub fn fair_share(mut sizes: Vec<usize>, mut room: usize) -> usize {
+    sizes.sort_unstable();
+    for (rank, size) in sizes.iter().enumerate() {
+        let share = room / (sizes.len() - rank);
+        if *size > share {
+            return share;
+        }
+        room -= size;
     }
+    usize::MAX
 }

@@ -7,12 +7,13 @@ use super::commits::Commits;
 use super::context::Context;
 use super::cue::Cue;
 use super::cuts::Cuts;
-use super::dialogue::{Asks, Dialogue, asks};
+use super::dialogue::Dialogue;
 use super::event::{Author, Event, Kind, Output, Speaker};
 use super::failures::Failures;
 use super::jobs::Jobs;
 use super::note::{NoteStage, Notes};
 use super::pictures::{Attachment, Pictures};
+use super::pins::Pins;
 use super::plan::Plan;
 use super::protect::Protect;
 use super::reasoning::Reasoning;
@@ -20,9 +21,6 @@ use super::results::{Place, Results};
 use super::usage::Usage;
 use crate::provider::{Evidence, Model, Terms};
 use crate::shell::resolve;
-use crate::text::cut::tail;
-
-const REMARK_CHARS: usize = 1_000;
 
 /// Push a branch's entries in order, our own edits and checkpoints included.
 #[derive(Debug, Default)]
@@ -37,6 +35,7 @@ pub struct Transcript {
     pub pictures: Pictures,
     pub results: Results,
     pub failures: Failures,
+    pub pins: Pins,
     pub plan: Plan,
     pub jobs: Jobs,
     pub commits: Commits,
@@ -54,7 +53,6 @@ pub struct Transcript {
     raw_advice: Option<usize>,
     reasoning: Reasoning,
     open_calls: Vec<Call>,
-    remark: String,
     last_time: Option<u64>,
     last_prompt_turn: Option<usize>,
 }
@@ -80,12 +78,8 @@ impl Transcript {
             Kind::Reply(reply) => {
                 self.turn += 1;
                 self.notes.hear_reply(&event.id, position, self.turn, &reply);
-                self.dialogue.is_mid_task = !reply.calls.is_empty() || self.notes.has_stalled;
-                // What comes with a question is said to the user, as a last reply is.
-                if !self.notes.has_stalled && reply.calls.iter().all(|call| asks(&call.tool) == Some(Asks::TheUser)) {
-                    self.dialogue.say(&event.id, position, Speaker::Agent, &reply.text, 0);
-                }
-                (self.remark, self.open_calls) = (tail(reply.text.trim(), REMARK_CHARS).to_owned(), reply.calls);
+                self.dialogue.reply(&event.id, position, &reply, self.notes.has_stalled);
+                self.open_calls = reply.calls;
             }
             Kind::Output(output) => self.add_result(&event.id, position, &output),
             Kind::Message { speaker, text, images } => {
@@ -99,9 +93,9 @@ impl Transcript {
                 }
                 self.dialogue.say(&event.id, position, speaker, &text, images);
             }
-            Kind::Edit { target, text, chars, is_ours } => {
+            Kind::Edit { target, text, is_ours, .. } => {
                 let Some(edited) = self.context.position_of(&target) else { return };
-                self.results.edit(edited, is_ours, &text, chars);
+                self.results.edit(edited, is_ours, &text);
                 self.pictures.weigh(edited, event.image_bytes);
                 if !is_ours {
                     self.pictures.forget(&target);
@@ -114,6 +108,7 @@ impl Transcript {
             Kind::Cue { cue: Cue::NoteRequest, .. } => self.notes.stage = NoteStage::Asked,
             Kind::Cue { cue: Cue::Pictures, .. } => self.pictures.show_again(position, self.context.start()),
             Kind::TooLarge => self.pictures.hear_refusal(self.context.start()),
+            Kind::Pin(change) => self.pins.apply(change),
             Kind::WentBack => self.has_gone_back = true,
             Kind::StatsCleared => self.cuts = Cuts::default(),
             Kind::Cue { cue: Cue::GoOn, .. }
@@ -129,7 +124,7 @@ impl Transcript {
         let call = index.map(|index| self.open_calls.remove(index)).unwrap_or_default();
         let runs = call.runs_given(output.into(), &self.cwd);
         self.results.files.note_runs(&runs, call.command.as_deref().unwrap_or_default());
-        let place = Place { id, position, turn: self.turn, cwd: &self.cwd, remark: std::mem::take(&mut self.remark) };
+        let place = Place { id, position, turn: self.turn, cwd: &self.cwd };
         self.results.add(place, &call, output);
         if call.command.is_some() {
             self.failures.note(position, self.turn, &runs, output);
@@ -155,8 +150,7 @@ impl Transcript {
         self.last_compaction_turn = self.turn;
         self.has_gone_back = false;
         self.notes.stage = NoteStage::NotAsked;
-        let is_saving = ours.is_some_and(|record| !record.stands_in);
-        self.results.forget_before(start, is_saving, |position| self.failures.is_open(position));
+        self.results.forget_before(start, |position| self.failures.is_open(position));
         self.usage.forget_error();
     }
 

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::bill::Billing;
 use super::call::{Call, Printed};
 use super::cue::Cue;
+use super::pins::PinChange;
 use crate::provider::is_known;
 use crate::session::{self, Agent, Block, Body, Ending, Entry, Json, Role, Stop, ToolResult, Usage};
 use crate::text::cut::char_count;
@@ -80,6 +81,8 @@ pub enum Kind {
     },
     /// The user went back to before a checkpoint.
     WentBack,
+    /// The user pinned a rule or a file, or took a pin away.
+    Pin(PinChange),
     StatsCleared,
     #[default]
     Other,
@@ -301,6 +304,7 @@ fn kind_of(entry: &Entry) -> Option<Kind> {
         Body::Label { target, label } => Kind::Label { target: target.to_string(), is_set: label.is_some() },
         Body::Usage { is_cache_warm: true, .. } => Kind::CacheWarmed,
         Body::CustomData { custom_type, data } => match &**custom_type {
+            "pi-stow.pin" => Kind::Pin(data.parse()?),
             "pi-stow.relayed" => Kind::Relayed { start: data.parse::<Data>()?.start },
             "pi-stow.tools" => Kind::System { chars: 0, changes_tools: true },
             "pi-stow.went-back" => Kind::WentBack,

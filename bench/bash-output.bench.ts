@@ -23,7 +23,8 @@ async function resultsOf(path: string): Promise<Result[]> {
 }
 
 function rowOf(session: string, results: Result[]): Record<string, string | number> {
-  const [before, after] = [sum(results.map((result) => result.before)), sum(results.map((result) => result.after))];
+  const before = sum(results.map((result) => result.before));
+  const after = sum(results.map((result) => result.after));
   return {
     session,
     results: results.length,

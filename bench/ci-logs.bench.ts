@@ -19,7 +19,8 @@ const squashed = (text: string): string => wordsOf(text).join("");
 /** A diagnostic that was regrouped counts if all of its words are there. */
 function shareKept(cause: string[], view: string): number {
   const words = wordsOf(view);
-  const [whole, known] = [words.join(""), new Set(words)];
+  const whole = words.join("");
+  const known = new Set(words);
   const isRegrouped = (line: string): boolean => /\w:\d+/.test(line) && wordsOf(line).every((word) => known.has(word));
   return cause.filter((line) => whole.includes(squashed(line)) || isRegrouped(line)).length / cause.length;
 }
@@ -45,7 +46,8 @@ const benchmark: Benchmark = async (options) => {
   });
   const rows = [];
   for (const [view, show] of Object.entries(VIEWS)) {
-    let [kept, characters] = [0, 0];
+    let kept = 0;
+    let characters = 0;
     for (const { log, cause } of logs) {
       const text = await show(log);
       kept += shareKept(cause, text) / logs.length;

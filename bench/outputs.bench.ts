@@ -110,7 +110,8 @@ async function printSpeed(cases: Case[]): Promise<void> {
 
   const rows = [];
   for (const [input, make] of Object.entries(LARGE_INPUTS)) {
-    const [small, text] = [make(1), make(4)];
+    const small = make(1);
+    const text = make(4);
     const quarter = await medianTime(3, () => dryRun({ text: small }));
     const peer = await medianTime(3, () => truncateTail(text));
     const delay = monitorEventLoopDelay({ resolution: 1 });

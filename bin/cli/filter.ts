@@ -41,7 +41,8 @@ The exit code is 1 if a filter does not load or an example fails.`,
     for (const { name, examples } of filters) {
       if (!examples.length) printText(`${style.good("ok")}   ${harmless(name)}: it loads, and has no examples`);
       for (const example of examples) {
-        const [fault, title] = [faultOf(example), harmless(`${name}: ${example.name}`)];
+        const fault = faultOf(example);
+        const title = harmless(`${name}: ${example.name}`);
         printText(fault ? `${style.bad("FAIL")} ${title}\n${fault}` : `${style.good("ok")}   ${title}`);
         if (fault) failures++;
       }

@@ -1,11 +1,15 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Runtime } from "../runtime.ts";
 import { LEGEND, labelsOf, lineOf, numberWidthOf, SHORT_RUN, summaryOf, titleOf } from "./format.ts";
-import { type Cut, cutsIn } from "./list.ts";
+import { type CompactedResult, cutsIn } from "./list.ts";
 import { chooseCut, viewCut } from "./screen.ts";
 
 /** Returns the cut as text if there is no screen to show it on. */
-async function open({ addon, store }: Runtime, ctx: ExtensionCommandContext, cut: Cut): Promise<string | undefined> {
+async function open(
+  { addon, store }: Runtime,
+  ctx: ExtensionCommandContext,
+  cut: CompactedResult,
+): Promise<string | undefined> {
   const [folded, whole] = await Promise.all([
     addon.compareWithOriginal(store, cut.handle, cut.shown, SHORT_RUN),
     addon.compareWithOriginal(store, cut.handle, cut.shown),

@@ -2,7 +2,7 @@
 import { loadAddon } from "../../lib/addon.cjs";
 import type { ComparedRow } from "../../lib/native.js";
 import { whole } from "../numbers.ts";
-import type { Cut } from "./list.ts";
+import type { CompactedResult } from "./list.ts";
 
 /** More removed lines than this in a row are folded until the user asks for them. */
 export const SHORT_RUN = 6;
@@ -10,13 +10,13 @@ export const LEGEND = "- removed   + written in their place";
 
 const SIGNS = { kept: " ", removed: "-", added: "+", folded: "-" };
 
-export function titleOf({ tool, subject }: Cut): string {
+export function titleOf({ tool, subject }: CompactedResult): string {
   const { oneLine, redact } = loadAddon();
   return oneLine(redact(`${tool}  ${subject.slice(0, 2_000)}`), 200);
 }
 
 /** A line for each cut, in columns. */
-export function labelsOf(cuts: Cut[]): string[] {
+export function labelsOf(cuts: CompactedResult[]): string[] {
   const columns = cuts.map((cut) => [`${cut.number}.`, whole(cut.before), "→", whole(cut.shown.length)]);
   const widths = [0, 1, 2, 3].map((at) => columns.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
   return cuts.map(
@@ -24,7 +24,7 @@ export function labelsOf(cuts: Cut[]): string[] {
   );
 }
 
-export function summaryOf(cut: Cut, rows: ComparedRow[]): string {
+export function summaryOf(cut: CompactedResult, rows: ComparedRow[]): string {
   const all = rows.reduce((sum, { lines }) => sum + lines, 0);
   const kept = rows.filter(({ mark }) => mark === "kept").length;
   return `${whole(all - kept)} of ${whole(all)} lines removed or shortened. Original: pi-stow get ${cut.handle}`;

@@ -4,7 +4,8 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/settings/schema.ts";
 import { textOf } from "../tool-kit.ts";
 
-export interface Cut {
+/** A tool result that has an original in the store. */
+export interface CompactedResult {
   /** From 1, in the order of the session, so that it stays the same as the session grows. */
   number: number;
   tool: string;
@@ -22,8 +23,9 @@ function subjectOf(args: ToolCall["arguments"] = {}): string {
   return subject ?? (Object.keys(args).length ? JSON.stringify(args) : "");
 }
 
-export function cutsIn(branch: SessionEntry[]): Cut[] {
-  const cuts: Cut[] = [];
+/** Oldest first. */
+export function cutsIn(branch: SessionEntry[]): CompactedResult[] {
+  const cuts: CompactedResult[] = [];
   let calls: ToolCall[] = [];
   for (const message of branch.flatMap((entry) => (entry.type === "message" ? [entry.message] : []))) {
     if (message.role === "assistant") calls = message.content.filter((block) => block.type === "toolCall");

@@ -4,7 +4,7 @@ import { getSelectListTheme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, SelectList, truncateToWidth } from "@earendil-works/pi-tui";
 import type { ComparedRow } from "../../lib/native.js";
 import { LEGEND, labelsOf, lineOf, numberWidthOf, summaryOf, titleOf } from "./format.ts";
-import type { Cut } from "./list.ts";
+import type { CompactedResult } from "./list.ts";
 
 /** What the frame and pi's footer take. */
 const RESERVED_ROWS = 12;
@@ -20,10 +20,10 @@ function framed(theme: Theme, width: number, head: string[], body: string[], key
 /** The chosen cut, `null` if the user left, or `undefined` if this mode of pi has no screen. */
 export function chooseCut(
   ctx: ExtensionContext,
-  cuts: Cut[],
-  selected: Cut | undefined,
-): Promise<Cut | null | undefined> {
-  return ctx.ui.custom<Cut | null>((tui, theme, _keybindings, close) => {
+  cuts: CompactedResult[],
+  selected: CompactedResult | undefined,
+): Promise<CompactedResult | null | undefined> {
+  return ctx.ui.custom<CompactedResult | null>((tui, theme, _keybindings, close) => {
     const items = labelsOf(cuts).map((label, at) => ({ label, value: String(at) }));
     const list = new SelectList(items, Math.max(3, tui.terminal.rows - RESERVED_ROWS), getSelectListTheme());
     list.setSelectedIndex(selected ? cuts.indexOf(selected) : cuts.length - 1);
@@ -45,12 +45,14 @@ export function chooseCut(
 /** False if this mode of pi has no screen. */
 export async function viewCut(
   ctx: ExtensionContext,
-  cut: Cut,
+  cut: CompactedResult,
   folded: ComparedRow[],
   whole: ComparedRow[],
 ): Promise<boolean> {
   const opened = await ctx.ui.custom<true | undefined>((tui, theme, _keybindings, close) => {
-    let [rows, top, left] = [folded, 0, 0];
+    let rows = folded;
+    let top = 0;
+    let left = 0;
     const head = [theme.fg("accent", theme.bold(titleOf(cut))), summaryOf(cut, folded), theme.fg("dim", LEGEND)];
     const height = (): number => Math.max(3, tui.terminal.rows - RESERVED_ROWS);
     const scrollTo = (row: number): void => {

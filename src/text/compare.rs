@@ -10,12 +10,15 @@ use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 use super::cut::head;
 use super::escapes::printable;
 
+/// These two bound what crosses to the screen.
 const MOST_ROWS: usize = 100_000;
 const ROW_CHARS: usize = 2_000;
 /// Later repeats of a line count as removed, which bounds the work on a flood.
 const MOST_REPEATS: usize = 2_000;
+/// After this the alignment is coarser, so that the screen still opens.
 const LONGEST_ALIGNMENT: Duration = Duration::from_secs(2);
 
+/// What became of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Kept,
@@ -26,6 +29,7 @@ pub enum Mark {
     Folded,
 }
 
+/// One line on the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Row {
     pub mark: Mark,
@@ -39,16 +43,21 @@ pub struct Row {
 
 /// Runs of more than `longest_run` removed lines keep only their ends, and so do all if there are too many rows.
 pub fn compare(original: &str, shown: &str, longest_run: usize) -> Vec<Row> {
-    let (original, shown) = (printable_lines(original), printable_lines(shown));
+    let original = printable_lines(original);
+    let shown = printable_lines(shown);
     let shown: Vec<&str> = shown.lines().collect();
     let mut kept = align(&original, &shown);
     kept.push((original.lines().count(), shown.len()));
     let longest_run = longest_run.min(MOST_ROWS / kept.chunk_by(|a, b| a.0 + 1 == b.0).count());
 
     let row = |mark, line, lines, text: &str| Row { mark, line, lines, text: head(text, ROW_CHARS).to_owned() };
-    let (mut rows, mut lines, mut next_line, mut next_shown) = (Vec::new(), original.lines(), 0, 0);
+    let mut rows = Vec::new();
+    let mut lines = original.lines();
+    let mut next_line = 0;
+    let mut next_shown = 0;
     for (line, at) in kept {
-        let (run, end) = (line - next_line, longest_run / 2);
+        let run = line - next_line;
+        let end = longest_run / 2;
         let folded = if run > longest_run { next_line + end..line - end } else { 0..0 };
         for (removed, text) in (next_line..line).zip(lines.by_ref()) {
             if !folded.contains(&removed) {
@@ -59,7 +68,8 @@ pub fn compare(original: &str, shown: &str, longest_run: usize) -> Vec<Row> {
         }
         rows.extend(shown[next_shown..at].iter().map(|text| row(Mark::Added, line, 0, text)));
         rows.extend(lines.next().map(|text| row(Mark::Kept, line + 1, 1, text)));
-        (next_line, next_shown) = (line + 1, at + 1);
+        next_line = line + 1;
+        next_shown = at + 1;
     }
     rows
 }
@@ -129,7 +139,8 @@ mod tests {
             shown in vec(select(&["a\n", "b\n", "x\n", "\n"][..]), 0..12),
             longest_run in 0..6usize,
         ) {
-            let (original, shown) = (original.concat(), shown.concat());
+            let original = original.concat();
+            let shown = shown.concat();
             let without = |rows: &[Row], marks: &[Mark]| -> String {
                 rows.iter().filter(|row| !marks.contains(&row.mark)).map(|row| row.text.clone() + "\n").collect()
             };

@@ -11,6 +11,7 @@ use crate::{Cancel, Error, Result};
 /// Of a longer line that matches, only the part around the match is shown.
 const MATCHED_LINE_CHARS: usize = 500;
 
+/// Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LineRange {
     first: usize,
@@ -35,6 +36,7 @@ impl LineRange {
     }
 }
 
+/// Which lines to show, and in how much room.
 pub struct LineRequest<'a> {
     pub range: LineRange,
     /// In any letter case.
@@ -44,6 +46,7 @@ pub struct LineRequest<'a> {
     pub max_chars: usize,
 }
 
+/// One page of the lines that were asked for.
 #[derive(Debug)]
 pub struct Selection {
     /// The bytes to show, each on a line of its own after its label.
@@ -54,6 +57,7 @@ pub struct Selection {
     pub footer: String,
 }
 
+/// An error says that the range or the offset is past the end.
 pub fn select(text: &str, request: &LineRequest, cancel: &Cancel) -> Result<Selection> {
     let total = line_feeds(text) + usize::from(!text.is_empty() && !text.ends_with('\n'));
     let LineRange { first, last } = request.range;
@@ -93,11 +97,13 @@ impl Stretch<'_> {
 
     fn whole_lines(&self, max_chars: usize) -> Selection {
         let Self { first, last, total, .. } = *self;
-        let (start, wanted) = (self.bytes.start, &self.text[self.bytes.clone()]);
+        let start = self.bytes.start;
+        let wanted = &self.text[self.bytes.clone()];
         let fitting = head(wanted, max_chars.max(1));
         let is_cut = fitting.len() < wanted.len();
         let shown = fitting.rfind('\n').filter(|_| is_cut).map_or(fitting, |at| &fitting[..=at]);
-        let (end, reached) = (start + shown.len(), first + line_feeds(shown.strip_suffix('\n').unwrap_or(shown)));
+        let end = start + shown.len();
+        let reached = first + line_feeds(shown.strip_suffix('\n').unwrap_or(shown));
         let onward = match (is_cut, shown.ends_with('\n')) {
             (false, _) => String::new(),
             (true, true) => format!("; next lines {}-{last}", reached + 1),
@@ -108,9 +114,15 @@ impl Stretch<'_> {
     }
 
     fn matching(&self, wanted: &str, max_chars: usize, cancel: &Cancel) -> Result<Selection> {
-        let (text, pattern) = (&self.text[..self.bytes.end], search_pattern(self.text, wanted)?);
-        let (mut pieces, mut next, mut matches, mut room) = (Vec::new(), None, 0usize, max_chars);
-        let (mut from, mut counted, mut number) = (self.bytes.start, self.bytes.start, self.first);
+        let text = &self.text[..self.bytes.end];
+        let pattern = search_pattern(self.text, wanted)?;
+        let mut pieces = Vec::new();
+        let mut next = None;
+        let mut matches = 0usize;
+        let mut room = max_chars;
+        let mut from = self.bytes.start;
+        let mut counted = self.bytes.start;
+        let mut number = self.first;
         while let Some(found) = (from < text.len()).then(|| pattern.find_at(text, from)).flatten() {
             cancel.check()?;
             let start = memrchr(b'\n', &text.as_bytes()[..found.start()]).map_or(0, |at| at + 1);
@@ -123,7 +135,8 @@ impl Stretch<'_> {
             if next.is_some() {
                 continue;
             }
-            (number, counted) = (number + line_feeds(&text[counted..found.start()]), found.start());
+            number = number + line_feeds(&text[counted..found.start()]);
+            counted = found.start();
             let (label, bytes) = labelled(text, number, start..end, found.start(), max_chars);
             let size = label.len() + char_count(&text[bytes.clone()]) + 1;
             if size > room && !pieces.is_empty() {
@@ -194,7 +207,8 @@ mod tests {
         #[test]
         fn following_the_offsets_gives_the_lines(text in "[aé\n]{1,40}", first in 1..5usize, count in 1..5usize, max_chars in 1..9usize) {
             let expected: String = text.split_inclusive('\n').skip(first - 1).take(count).collect();
-            let (mut joined, mut next) = (String::new(), Some(0).filter(|_| !expected.is_empty()));
+            let mut joined = String::new();
+            let mut next = Some(0).filter(|_| !expected.is_empty());
             while let Some(offset) = next {
                 let page = read(&text, &format!("{first}-{}", first + count - 1), None, offset, max_chars).unwrap();
                 joined += &shown(&text, &page)[0];

@@ -24,9 +24,9 @@ for await (const line of createInterface(process.stdin)) {
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: ANSWERS[method]?.(params) ?? {} }));
 }`;
 
-function shop(config) {
+function shop(config, exposure = "direct") {
   const box = sandbox(config);
-  const server = { command: process.execPath, args: [box.write("server.mjs", SERVER)], exposure: "direct" };
+  const server = { command: process.execPath, args: [box.write("server.mjs", SERVER)], exposure };
   writeIn(box.agentDir, "mcp.json", { mcpServers: { shop: server } });
   let answers = 0;
   const call = (answer) => ({ tool: "mcp__shop__get", args: { file: box.write(`${answers++}.json`, answer) } });
@@ -83,6 +83,35 @@ test("what another extension changed in a result is not read back from pi's file
   const { results } = await box.run({ extensions: [censor, projectRoot], steps: [call(answer)] });
   expect(results[0]).toContain('"word":"*"');
   expect(results[0]).not.toContain("hunter2");
+});
+
+test("what a codemode script prints is compacted from pi's file, unless it has to stay exact", async () => {
+  const { box, call } = shop({}, "codemode");
+  const row = (n) => (n === 1500 ? "ERROR row 1500: unknown currency" : `INFO imported row ${n} in 7 ms`);
+  const log = Array.from({ length: 3000 }, (_, n) => row(n)).join("\n");
+  const { args } = call({ content: [text(log)] });
+  const getLog = `const log = (await tools.mcp__shop__get(${JSON.stringify(args)})).content[0].text;`;
+  const rules = log.slice(0, 20_000);
+  box.write("docs/AGENTS.md", rules);
+  const script = (code) => ({ tool: "codemode", args: { code } });
+  const steps = [
+    script(`${getLog} text(log); image("data:image/png;base64,${PIXEL}"); throw new Error(log.length + " read");`),
+    fetchBack({ lines: "1200" }),
+    script(`text(await tools.read({ path: "docs/AGENTS.md" }));`),
+    script(`// @options: {"max_output_tokens": 50000}\n${getLog} text(log);`),
+    script(`// @options: {"max_output_tokens": 300}\n${getLog} text(log);`),
+  ];
+  const { results, sessionFile } = await box.run({ steps });
+  const [failed, fetched, instructions, raised, lowered] = results;
+  expect(failed).toMatch(/^Script failed\n.*unknown currency.*Script error:.*history_get stow\d+\]\s+\[Image saved/s);
+  expect(failed).toContain(`${log.length} read`);
+  expect(failed.length).toBeLessThan(12_500);
+  expect(resultsIn(sessionFile)[0].content.at(-1).type).toBe("image");
+  expect(fetched).toContain(row(1199));
+  expect(instructions).toContain(rules);
+  expect(raised).toContain(log);
+  expect(lowered).toContain("unknown currency");
+  expect(lowered.length).toBeLessThan(1_600);
 });
 
 test("with mcpResults off, the result is pi's", async () => {

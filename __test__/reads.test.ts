@@ -51,24 +51,31 @@ describe("reads", () => {
   });
 });
 
-test("the limits name the omitted lines, which a ranged read returns, and pi's footer stays", async () => {
+test("the limits name the omitted lines, which a ranged read returns, and spare pi's footer and AGENTS.md", async () => {
   const limits = { smartTruncate: { enabled: true, maxLines: 60 }, truncate: { maxChars: 1000 } };
   const box = sandbox({ outputCompaction: { readCompaction: { enabled: true }, ...limits } });
   const lines = Array.from({ length: 2500 }, (_, n) => `line ${n + 1} 한국어`);
   box.write("long.txt", lines.join("\n"));
+  const rules = lines.slice(0, 500).join("\n");
+  box.write("docs/AGENTS.md", rules);
   const gapIn = (text) =>
     text
-      .match(/\[lines (\d+)-(\d+) omitted\]/)
+      .match(/\[… \d+ lines cut: (\d+)-(\d+)\]/)
       .slice(1)
       .map(Number);
-  const steps = [read("long.txt"), ([text]) => read("long.txt", { offset: gapIn(text)[0], limit: 1 })];
-  const [cut, ranged] = (await box.run({ steps })).results;
+  const steps = [
+    read("long.txt"),
+    ([text]) => read("long.txt", { offset: gapIn(text)[0], limit: 1 }),
+    read("docs/AGENTS.md"),
+  ];
+  const [cut, ranged, instructions] = (await box.run({ steps })).results;
   const [first, last] = gapIn(cut);
-  expect(cut).toContain(`${lines[first - 2]}\n[lines ${first}-${last} omitted]\n${lines[last]}\n`);
+  expect(cut).toContain(`${lines[first - 2]}\n[… ${last - first + 1} lines cut: ${first}-${last}]\n${lines[last]}\n`);
   expect(cut).toMatch(/\n\n\[Showing lines 1-2000 of 2500\. Use offset=2001 to continue\.\]$/);
   expect(cut.split("\n").length).toBeLessThanOrEqual(60);
   expect(cut.length).toBeLessThanOrEqual(1000);
   expect(ranged.split("\n")[0]).toBe(lines[first - 1]);
+  expect(instructions).toBe(rules);
 });
 
 test("skill files stay exact when that is set", async () => {

@@ -26,10 +26,11 @@ const benchmark: Benchmark = async ({ data }) => {
 
   const rows = [];
   for (const [setting, options] of Object.entries(VARIANTS)) {
-    const [times, shown]: [number[], string[]] = [[], []];
+    const times: number[] = [];
+    const shown: string[] = [];
     for (const file of files) {
       const compact = async () =>
-        shown.push((await loadAddon().compactRead({ ...file, ...options }))?.text ?? file.text);
+        shown.push((await loadAddon().compactRead({ ...file, ...options, cwd: projectRoot }))?.text ?? file.text);
       times.push(await millisecondsOf(compact));
     }
     const tokens = shown.reduce((sum, text) => sum + countTokens(text), 0);

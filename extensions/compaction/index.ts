@@ -5,6 +5,7 @@ import { messageOf } from "../errors.ts";
 import type { Runtime } from "../runtime.ts";
 import { RawAdvice } from "./advice.ts";
 import { filterFolders } from "./filters.ts";
+import { ExactScripts } from "./scripts.ts";
 import { outputOf, SHELLS } from "./tools.ts";
 
 async function compactResult(
@@ -14,16 +15,16 @@ async function compactResult(
   ctx: ExtensionContext,
 ): Promise<ToolResultEventResult | undefined> {
   const filteredByRtk = runtime.rewrittenCalls.delete(event.toolCallId);
-  const isShell = SHELLS.has(event.toolName);
-  if (event.parentToolCallId || !runtime.isOn("outputCompaction")) return;
+  if (!runtime.isOn("outputCompaction")) return;
   const output = outputOf(runtime, event);
   const details = event.details ?? {};
   // Our record goes into the details, and another extension's tool may have none that can take it.
   if (!output || !isRecord(details) || "stow" in details || runtime.yieldsToOptimizer(ctx)) return;
 
-  let [tellsOfRaw, isCut] = [false, false];
+  let tellsOfRaw = false;
+  let isCut = false;
   try {
-    tellsOfRaw = isShell && (await advice.take(ctx));
+    tellsOfRaw = SHELLS.has(event.toolName) && (await advice.take(ctx));
     // Not tied to the abort signal: an aborted command's output still enters the context.
     const {
       text,
@@ -35,6 +36,7 @@ async function compactResult(
       command: typeof event.input.command === "string" ? event.input.command : undefined,
       store: runtime.store,
       settings: runtime.settings.outputCompaction,
+      hasFailed: event.isError,
       filteredByRtk,
       tempDir: output.mayHaveFile ? tmpdir() : undefined,
       markerGivesPath: !runtime.canFetchBack,
@@ -45,7 +47,7 @@ async function compactResult(
     isCut = stow.handle !== undefined;
     if (!stow.stages.length) return;
     return {
-      content: [{ type: "text", text }, ...output.rest],
+      content: [...output.above, { type: "text", text }, ...output.below],
       details: { ...details, stow: tellsOfRaw && isCut ? { ...stow, toldOfRaw: true } : stow },
       structuredContent: event.structuredContent,
     };
@@ -66,9 +68,19 @@ function settleStream(runtime: Runtime, partial: { content?: { text?: string }[]
   }
 }
 
+/** Compacts the results that reach the model, and tidies a command's output while it streams. */
 export function registerCompaction(runtime: Runtime): void {
   const advice = new RawAdvice(runtime);
-  runtime.pi.on("tool_result", (event, ctx) => compactResult(runtime, advice, event, ctx));
+  const exactScripts = new ExactScripts(runtime);
+  runtime.pi.on("tool_result", (event, ctx) => {
+    // A program reads the result of a call that it made, so that stays as it is.
+    if (event.parentToolCallId === undefined) {
+      return exactScripts.take(event.toolCallId) ? undefined : compactResult(runtime, advice, event, ctx);
+    }
+    runtime.rewrittenCalls.delete(event.toolCallId);
+    if (runtime.isOn("outputCompaction")) exactScripts.note(event.parentToolCallId, event, ctx.cwd);
+    return undefined;
+  });
   runtime.pi.on("tool_execution_update", (event) => {
     if (SHELLS.has(event.toolName) && !event.parentToolCallId) settleStream(runtime, event.partialResult);
   });

@@ -2,39 +2,31 @@ import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@
 import { withTranscript } from "../follower.ts";
 import type { Runtime } from "../runtime.ts";
 import { textOf } from "../tool-kit.ts";
-import { absolutePath, isWithin, skillRoots } from "./paths.ts";
+import { skillFolders } from "./skills.ts";
 
 const MISMATCH = /could not find|must match|not match/i;
 const MISMATCH_NOTE =
   "\n\nYour earlier read of this file was compacted. Read the lines with offset and limit for their exact text, " +
   "then edit again. If edits keep failing, the user can turn read compaction off in /stow.";
 
-function mustStayExact(
-  runtime: Runtime,
-  { offset, limit }: ToolResultEvent["input"],
-  path: string,
-  cwd: string,
-): boolean {
-  // The store holds originals that the model is fetching back.
-  if ((offset ?? limit) != null || isWithin(path, runtime.paths.store)) return true;
-  const { preserveExactSkillReads } = runtime.settings.outputCompaction;
-  return preserveExactSkillReads && skillRoots(runtime, cwd).some((root) => isWithin(path, root));
-}
-
+/** Shortens a read of a whole text file. Undefined if it stays exact. */
 export async function compactRead(
   runtime: Runtime,
   event: ToolResultEvent,
   ctx: ExtensionContext,
 ): Promise<ToolResultEventResult | undefined> {
-  const [output, ...images] = event.content;
-  const path = absolutePath(event.input.path, ctx.cwd);
-  if (output?.type !== "text" || images.length || mustStayExact(runtime, event.input, path, ctx.cwd)) return;
+  const output = event.content[0];
+  const isRanged = (event.input.offset ?? event.input.limit) != null;
+  if (output?.type !== "text" || event.content.length > 1 || isRanged) return;
 
-  const { sourceCodeFilteringEnabled, sourceCodeFiltering, smartTruncate, truncate } =
+  const { sourceCodeFilteringEnabled, sourceCodeFiltering, smartTruncate, truncate, preserveExactSkillReads } =
     runtime.settings.outputCompaction;
   const compacted = await runtime.addon.compactRead({
     text: output.text,
-    path,
+    path: String(event.input.path),
+    cwd: ctx.cwd,
+    // pi-stow's own folder holds originals that the model is fetching back.
+    exactFolders: [runtime.paths.state, ...(preserveExactSkillReads ? skillFolders(runtime) : [])],
     level: sourceCodeFilteringEnabled ? sourceCodeFiltering : "none",
     maxLines: smartTruncate.enabled ? smartTruncate.maxLines : undefined,
     maxChars: truncate.enabled ? truncate.maxChars : undefined,

@@ -4,6 +4,7 @@ import type { Runtime } from "../runtime.ts";
 
 const handlers = lazy(() => import("./handlers.ts"));
 
+/** Compacts whole-file reads if the user has turned that on, and explains an edit that fails because of it. */
 export function registerReads(runtime: Runtime): void {
   runtime.pi.on("tool_result", async (event, ctx) => {
     const isRead = event.toolName === "read" && !event.isError;

@@ -23,6 +23,9 @@ pub struct CompactRequest {
     /// The keys of `outputCompaction`.
     #[napi(ts_type = "object")]
     pub settings: Option<serde_json::Value>,
+    /// The tool reported an error, which only a shell does with a status line.
+    pub has_failed: Option<bool>,
+    /// rtk has filtered the output, so its formats are not parsed again.
     pub filtered_by_rtk: Option<bool>,
     /// The folder of pi's full-output files. Without it, no footer is followed.
     pub temp_dir: Option<String>,
@@ -82,7 +85,7 @@ impl From<Stage> for StageName {
 
 /// Neighbouring lines of the original that one rule removed or changed.
 #[napi(object)]
-pub struct Cut {
+pub struct ChangedLines {
     /// From 1.
     pub first_line: f64,
     pub last_line: f64,
@@ -93,8 +96,9 @@ pub struct Cut {
     pub is_removed: bool,
 }
 
-impl From<compact::Cut> for Cut {
-    fn from(compact::Cut { first_line, last_line, stage, rule, is_removed }: compact::Cut) -> Self {
+impl From<compact::ChangedLines> for ChangedLines {
+    fn from(lines: compact::ChangedLines) -> Self {
+        let compact::ChangedLines { first_line, last_line, stage, rule, is_removed } = lines;
         Self { first_line: first_line as f64, last_line: last_line as f64, stage: stage.into(), rule, is_removed }
     }
 }
@@ -117,7 +121,7 @@ pub struct CompactResult {
     /// Empty when the text is unchanged. The savings add up to `before - after`.
     pub stages: Vec<StageSaving>,
     /// With `explain`, if anything was cut: which rule took which lines, in their order.
-    pub cuts: Option<Vec<Cut>>,
+    pub cuts: Option<Vec<ChangedLines>>,
     /// For each filter that was left out: its name, the line and the cause.
     pub warnings: Option<Vec<String>>,
 }
@@ -132,7 +136,7 @@ impl From<compact::Compacted> for CompactResult {
             after: result.after as f64,
             stages: stages.collect(),
             text: result.text,
-            cuts: (!result.cuts.is_empty()).then(|| result.cuts.into_iter().map(Cut::from).collect()),
+            cuts: (!result.cuts.is_empty()).then(|| result.cuts.into_iter().map(ChangedLines::from).collect()),
             warnings: None,
         }
     }
@@ -151,6 +155,7 @@ pub fn compact(request: CompactRequest, cancellation: Option<&Cancellation>) -> 
             command: request.command.as_deref(),
             tool: request.tool.as_deref(),
             exit_code: request.exit_code,
+            has_failed: request.has_failed.unwrap_or(false),
             filtered_by_rtk: request.filtered_by_rtk.unwrap_or(false),
             temp_dir: request.temp_dir.as_deref().map(Path::new),
             marker_gives_path: request.marker_gives_path.unwrap_or(false),
@@ -208,6 +213,12 @@ pub fn test_filters(sources: Vec<String>) -> guard::Result<FilterTests> {
 #[napi]
 pub fn asks_for_raw(command: String) -> guard::Result<bool> {
     guard(|| Ok(pi_stow::shell::asks_for_raw(&command)))
+}
+
+/// Whether the command asks for uncut output, or prints a file that instructs the agent.
+#[napi]
+pub fn is_command_never_cut(command: String) -> guard::Result<bool> {
+    guard(|| Ok(compact::is_command_never_cut(&command)))
 }
 
 /// Streaming output as a terminal would show it: no escapes, and each redrawn line once.

@@ -2,7 +2,7 @@ use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 
 use crate::compact::CompactResult;
-use crate::guard::{Job, count, job};
+use crate::guard::{self, Job, count, guard, job};
 use crate::store::StoreOptions;
 use pi_stow::compact::read::{self, Level, Request};
 use pi_stow::store::Store;
@@ -18,8 +18,11 @@ pub enum FilterLevel {
 pub struct ReadRequest {
     /// A file's text from its first line on, with pi's footer if it has one.
     pub text: String,
-    /// Its extension chooses the grammar.
+    /// As the model wrote it. Its extension chooses the grammar.
     pub path: String,
+    pub cwd: String,
+    /// Files in these stay exact, as instruction files do anywhere.
+    pub exact_folders: Option<Vec<String>>,
     pub level: FilterLevel,
     pub max_lines: Option<f64>,
     pub max_chars: Option<f64>,
@@ -42,6 +45,8 @@ pub fn compact_read(request: ReadRequest) -> AsyncTask<Job<Option<CompactResult>
         let request = Request {
             text: &request.text,
             path: &request.path,
+            cwd: &request.cwd,
+            exact_folders: request.exact_folders.as_deref().unwrap_or_default(),
             level,
             max_lines: count("maxLines", request.max_lines)?,
             max_chars: count("maxChars", request.max_chars)?,
@@ -49,4 +54,10 @@ pub fn compact_read(request: ReadRequest) -> AsyncTask<Job<Option<CompactResult>
         };
         Ok(read::compact_read(&request, store.as_ref())?.map(CompactResult::from))
     })
+}
+
+/// Whether the file instructs the agent, or lies in one of `folders`.
+#[napi]
+pub fn is_file_never_cut(path: String, cwd: String, folders: Vec<String>) -> guard::Result<bool> {
+    guard(|| Ok(read::is_file_never_cut(&path, &cwd, &folders)))
 }

@@ -27,6 +27,8 @@ fn clip_with_place<'a>(line: &'a str, chars: usize, place: &str) -> Cow<'a, str>
     let gap =
         |cut: &str| if cut.is_empty() { String::new() } else { format!("[… {} chars cut{place}]", char_count(cut)) };
     let from = ALARM.find(middle).map_or(0, |word| word.start - tail(&middle[..word.start], room / 16).len());
-    let (start, focus, end) = (head(line, room / 2), head(&middle[from..], room / 4), tail(line, room / 4));
+    let start = head(line, room / 2);
+    let focus = head(&middle[from..], room / 4);
+    let end = tail(line, room / 4);
     format!("{start}{}{focus}{}{end}", gap(&middle[..from]), gap(&middle[from + focus.len()..])).into()
 }

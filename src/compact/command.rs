@@ -3,9 +3,14 @@
 use super::pattern::pattern;
 use crate::shell::{self, Kind, Run};
 
+/// The shell model's answers about one command.
 pub struct Command<'a> {
     pub text: &'a str,
     pub kind: Kind,
+    /// All that it prints is in an order that it asked for, so the head of the output matters most.
+    pub is_sorted: bool,
+    /// It asks for a run's first or sorted lines, which hold no totals to go by.
+    pub picks_lines: bool,
     runs: Vec<Run>,
 }
 
@@ -19,7 +24,7 @@ impl<'a> Command<'a> {
             Kind::Report if runs.iter().any(quotes_other_tools) => Kind::Mixed,
             kind => kind,
         };
-        Self { text, kind, runs }
+        Self { text, kind, is_sorted: parsed.is_sorted(), picks_lines: parsed.picks_lines(), runs }
     }
 
     /// `program` may be followed by its first argument, as in `git log`.
@@ -31,20 +36,13 @@ impl<'a> Command<'a> {
 
     /// Whether it names a log, whose errors are what its reader is after.
     pub fn names_log(&self) -> bool {
-        pattern!(r"\w\.log\b").is_match(self.text)
+        self.runs.iter().flat_map(|run| &run.arguments).any(|word| pattern!(r"\w\.log\b").is_match(word))
     }
+}
 
-    /// Whether it asks for a run's first or sorted lines, which hold no totals to go by.
-    pub fn picks_lines(&self) -> bool {
-        pattern!(r"\| *(?:head|sort)\b").is_match(self.text)
-    }
-
-    /// Whether it asks for its lines in an order, so that the ends of the output matter most.
-    pub fn sorts(&self) -> bool {
-        self.runs("git log")
-            || pattern!(r"(?:^|[|;&] *)sort\b| --sort\b|(?i-u:order by) ", r"\bls(?: +-\w+)* +-\w*[tS]")
-                .is_match(self.text)
-    }
+/// Whether the command asks for uncut output, or prints a file that instructs the agent.
+pub fn is_command_never_cut(text: &str) -> bool {
+    Command::read(text).kind == Kind::Raw
 }
 
 /// A dry run shows what other tools would do, and people paste their output into issues.

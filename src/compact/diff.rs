@@ -35,7 +35,8 @@ fn files_in(lines: Lines) -> Vec<File> {
         r"^(?:index |(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) )",
         r"^(?:--- |\+\+\+ |Binary files )",
     );
-    let (mut files, mut at) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut at = 0;
     while at < lines.len() {
         let line = lines.line(at);
         // A test runner's `--- expected` is part of a failure, and no file's diff.
@@ -74,7 +75,8 @@ fn hunk_end(lines: Lines, start: usize) -> usize {
 
 /// Fits the diffs to `budget`, as far as that can be done.
 pub fn fit(document: &mut Document, budget: usize) {
-    let (lines, rule) = (document.lines, document.rule(Stage::Git, "diff", Protection::Exact));
+    let lines = document.lines;
+    let rule = document.rule(Stage::Git, "diff", Protection::Exact);
     let mut files = files_in(lines);
     files.retain(|file| document.can_replace(file.lines(), rule));
     if files.is_empty() {
@@ -117,7 +119,8 @@ fn show(document: &mut Document, hunks: &[Hunk], rule: Rule) {
         format!("[… {} changed lines cut in lines {span}]", cut.iter().map(Range::len).sum::<usize>())
     });
     for hunk in hunks.iter().rev() {
-        let (place, note) = ((hunk.shown > 0).then_some(&*hunk.place), note.take());
+        let place = (hunk.shown > 0).then_some(&*hunk.place);
+        let note = note.take();
         let shown: Vec<&str> =
             place.into_iter().chain(hunk.changes[..hunk.shown].iter().copied()).chain(note.as_deref()).collect();
         if !shown.is_empty() {
@@ -156,7 +159,9 @@ impl<'a> Hunk<'a> {
         // In a merge's combined diff, either of two columns can mark a change.
         let context = if header.starts_with("@@@") { "  " } else { " " };
         let first = pattern!(r" \+(\d+)").group(header).and_then(|line| line.parse::<u32>().ok());
-        let (mut hunks, mut at, mut number) = (Vec::new(), hunk.start + 1, first.unwrap_or(1) as usize);
+        let mut hunks = Vec::new();
+        let mut at = hunk.start + 1;
+        let mut number = first.unwrap_or(1) as usize;
         for run in lines[at..hunk.end].chunk_by(|a, b| a.starts_with(context) == b.starts_with(context)) {
             if !run[0].starts_with(context) {
                 let place = format!("@@ {number}");
@@ -197,7 +202,8 @@ fn choose(hunks: &mut [Hunk], mut room: usize) {
     // What is left shows how the large ones start.
     let share = (room / too_large.len().max(1)).max(room.min(500));
     for at in too_large {
-        let (hunk, allowance) = (&mut hunks[at], share.min(room));
+        let hunk = &mut hunks[at];
+        let allowance = share.min(room);
         let mut cost = hunk.place.len() + 1;
         let fits = |line: &&&str| {
             cost += char_count(line) + 1;

@@ -18,6 +18,7 @@ use crate::{AtPath, Result};
 const LARGEST_BYTES: u64 = 256_000_000;
 const END_BYTES: u64 = 4_000_000;
 
+/// The file, at the size that it had when it was opened.
 pub struct FullOutput<'a> {
     path: &'a Path,
     size: u64,
@@ -54,7 +55,9 @@ impl<'a> FullOutput<'a> {
 
     /// Says so if not all of the file is used.
     pub fn notice(&self) -> Option<String> {
-        let (megabytes, end, path) = (self.size / 1_000_000, END_BYTES / 1_000_000, self.path.display());
+        let megabytes = self.size / 1_000_000;
+        let end = END_BYTES / 1_000_000;
+        let path = self.path.display();
         (self.size > LARGEST_BYTES).then(|| {
             format!("\n[Only the first and last {end} MB of {megabytes} MB were read and stored. All of it: {path}]\n")
         })
@@ -69,11 +72,26 @@ impl<'a> FullOutput<'a> {
     }
 }
 
+/// Whether the file starts and ends with all that is shown. It does not if a server wrote the footer, or if
+/// another extension has changed the result, perhaps to hide something.
+pub fn has_ends(path: &Path, start: &str, end: &str) -> bool {
+    let read_ends = || -> io::Result<Vec<u8>> {
+        let mut file = File::open(path)?;
+        let mut bytes = vec![0; start.len() + end.len()];
+        file.read_exact(&mut bytes[..start.len()])?;
+        file.seek(SeekFrom::End(-(end.len() as i64)))?;
+        file.read_exact(&mut bytes[start.len()..])?;
+        Ok(bytes)
+    };
+    !start.is_empty() && read_ends().is_ok_and(|bytes| bytes == [start, end].concat().as_bytes())
+}
+
 /// Whether the file ends as `shown` does, which a footer copied from another call's result does not.
 pub fn ends_with(path: &Path, shown: &str) -> bool {
     const COMPARED_CHARS: usize = 200;
     let read_end = || -> io::Result<String> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        let mut file = File::open(path)?;
+        let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(8_192)))?;
         file.take(8_192).read_to_end(&mut bytes)?;
         Ok(lossy(bytes))

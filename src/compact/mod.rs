@@ -1,7 +1,8 @@
 //! Shrinks command output and loses nothing: the original is stored before anything is cut.
 //!
 //! `pipeline` reads an output into a `document`. Within the limit, `filter`s and their `parsers` mark what a
-//! known tool prints as noise. Past it, `budget` decides what else goes. `result` stores and seals.
+//! known tool prints as noise. Past it, `budget` decides what else goes. `result` stores the original,
+//! and `seal` names it. A file that was `read` goes through the same document, budget and seal.
 
 mod budget;
 mod clip;
@@ -11,7 +12,6 @@ mod document;
 mod envelope;
 mod filter;
 mod full_output;
-mod mcp;
 mod parsers;
 mod pattern;
 mod pieces;
@@ -20,6 +20,7 @@ pub mod read;
 mod repeats;
 mod request;
 mod result;
+mod seal;
 mod settings;
 mod shape;
 mod stage;
@@ -27,7 +28,8 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
-pub use self::document::Cut;
+pub use self::command::is_command_never_cut;
+pub use self::document::ChangedLines;
 pub use self::filter::{ExampleResult, Filter, Filters, run_examples};
 pub use self::request::{Compacted, Request, Saving};
 pub use self::result::compact;

@@ -10,6 +10,7 @@ use regex_syntax::ast::{self, AssertionKind, Ast, ClassAsciiKind, ClassPerl, Cla
 use regex_syntax::hir::Hir;
 use regex_syntax::hir::translate::Translator;
 
+/// Keeps a user's pattern from overflowing the stack.
 const DEEPEST_NESTING: u32 = 50;
 /// For all the alternatives of one pattern, compiled.
 pub const MOST_COMPILED_BYTES: usize = 1_000_000;
@@ -74,7 +75,8 @@ impl Pattern {
     }
 
     pub fn replace_all<'a>(&self, text: &'a str, replacement: &str) -> Cow<'a, str> {
-        let (mut replaced, mut from) = (String::new(), 0);
+        let mut replaced = String::new();
+        let mut from = 0;
         for found in self.find_iter(text) {
             replaced.extend([&text[from..found.start], replacement]);
             from = found.end;
@@ -97,8 +99,8 @@ fn make_ascii(tree: &mut Ast) {
             *tree = Ast::class_bracketed(ast::ClassBracketed { span: class.span, negated: false, kind });
         }
         Ast::Assertion(edge) if matches!(edge.kind, AssertionKind::WordBoundary | AssertionKind::NotWordBoundary) => {
-            let (span, kinds) =
-                (edge.span, [ast::FlagsItemKind::Negation, ast::FlagsItemKind::Flag(ast::Flag::Unicode)]);
+            let span = edge.span;
+            let kinds = [ast::FlagsItemKind::Negation, ast::FlagsItemKind::Flag(ast::Flag::Unicode)];
             let kind = ast::GroupKind::NonCapturing(ast::Flags {
                 span,
                 items: kinds.map(|kind| ast::FlagsItem { span, kind }).into(),
@@ -167,7 +169,8 @@ pub fn raises_alarm(line: &str) -> bool {
         mark.is_some_and(|mark| "-./\\".contains(mark)) && beyond.is_some_and(char::is_alphanumeric)
     };
     ALARM.find_iter(line).any(|word| {
-        let (mut before, mut after) = (line[..word.start].chars().rev(), line[word.end..].chars());
+        let mut before = line[..word.start].chars().rev();
+        let mut after = line[word.end..].chars();
         !joins(before.next(), before.next()) && !joins(after.next(), after.next())
     })
 }

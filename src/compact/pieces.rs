@@ -11,6 +11,7 @@ use crate::Result;
 use crate::text::cut::char_count;
 use crate::text::lossy;
 
+/// These two bound the memory that one piece takes.
 const PIECE_BYTES: usize = 16_000_000;
 const PIECE_LINES: usize = 2_000_000;
 /// A piece runs on by up to this much, to the end of a line.
@@ -18,6 +19,7 @@ const OVERRUN_BYTES: u64 = 4_000_000;
 /// A piece hands on one character in this many to the last pass, or what that pass has room for.
 const SHRINKAGE: usize = 40;
 
+/// Whether `text` needs more than one piece although it is already in memory.
 pub fn has_too_many_lines(text: &str) -> bool {
     memchr_iter(b'\n', text.as_bytes()).count() > PIECE_LINES
 }
@@ -28,17 +30,23 @@ pub fn compact<'d>(
     pipeline: &Pipeline,
     pieces: impl Iterator<Item = Result<String>>,
 ) -> Result<(Document<'d>, usize)> {
-    let (mut document, mut number, mut chars) = (Document::new(arena, "", 1), 1, 0);
+    let mut document = Document::new(arena, "", 1);
+    let mut number = 1;
+    let mut chars = 0;
     let mut pieces = pieces.peekable();
+    let mut is_whole = true;
     while let Some(piece) = pieces.next().transpose()? {
-        let is_whole = chars == 0 && pieces.peek().is_none();
+        is_whole = chars == 0 && pieces.peek().is_none();
         let budget = if is_whole { pipeline.budget } else { pipeline.budget.max(piece.len() / SHRINKAGE) };
-        document.append(Pipeline { budget, ..*pipeline }.run(&Bump::new(), &piece, number, true)?);
+        let ceiling = pipeline.ceiling.max(budget);
+        document.append(Pipeline { budget, ceiling, ..*pipeline }.run(&Bump::new(), &piece, number, true)?);
         number += memchr_iter(b'\n', piece.as_bytes()).count() as u32;
         chars += char_count(&piece);
     }
     document.list_lines();
-    pipeline.limit(&mut document, pipeline.command.kind);
+    if !is_whole {
+        pipeline.limit(&mut document);
+    }
     Ok((document, chars))
 }
 

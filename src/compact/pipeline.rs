@@ -5,24 +5,30 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::budget::{self, Subject};
+use super::budget::{self, Failure, Limit, Subject};
 use super::command::Command;
 use super::document::{Document, Protection};
 use super::filter::{self, Filter};
 use super::parsers::{self, hits, paths};
 use super::settings::Settings;
+use super::shape::shape_of;
 use super::stage::Stage;
 use super::{diff, repeats, terminal};
 use crate::shell::Kind;
 use crate::text::cut::head;
 use crate::{Cancel, Result};
+use rustc_hash::FxHashSet;
 
 /// More lines than this in one piece are a runaway loop, and looking for formats would take seconds.
 const MOST_PARSED_LINES: usize = 800_000;
+/// This much of a file tells whether it is a saved report.
 const REPORT_SAMPLE_CHARS: usize = 100_000;
+/// A log of this many times the limit will be folded whatever the filters find in it.
+const LONG_LOG_FACTOR: usize = 8;
 
 type Step<'s> = &'s dyn Fn(&mut Document);
 
+/// All that the stages need to know about one output.
 #[derive(Clone, Copy)]
 pub struct Pipeline<'p> {
     pub settings: &'p Settings,
@@ -30,6 +36,8 @@ pub struct Pipeline<'p> {
     pub filters: &'p [Arc<Filter>],
     /// What is left of the limit beside the marker and pi's status line.
     pub budget: usize,
+    /// How far the names, places and messages of failures may take the document past `budget`.
+    pub ceiling: usize,
     pub has_failed: bool,
     pub cancel: &'p Cancel,
 }
@@ -86,8 +94,8 @@ impl Pipeline<'_> {
         let filters = if reads_tools { filter::recognise(plain, self.command, self.filters)? } else { Vec::new() };
         filter::protect(&mut document, &filters)?;
         // A long log is folded first, which spares the filters nearly all of its lines.
-        if is_log && kind != Kind::Filtered && self.is_on(Stage::Logs) && plain.len() / 8 > self.budget {
-            budget::fold_logs(&mut document);
+        if is_log && kind != Kind::Filtered && self.is_on(Stage::Logs) && plain.len() / LONG_LOG_FACTOR > self.budget {
+            budget::fold_logs(&mut document, self.budget);
         }
         self.cancel.check()?;
         if document.lines.len() <= MOST_PARSED_LINES {
@@ -103,7 +111,7 @@ impl Pipeline<'_> {
         if may_repeat && !is_json && self.is_on(Stage::Repeats) {
             repeats::fold(&mut document);
         }
-        if is_oversized {
+        if is_oversized && !document.fits(self.budget) {
             self.fit(&mut document, plain, kind, &files)?;
         }
         Ok(document)
@@ -111,22 +119,25 @@ impl Pipeline<'_> {
 
     /// Each step runs only while the document is still too long.
     fn fit(&self, document: &mut Document, text: &str, kind: Kind, files: &[hits::File]) -> Result<()> {
-        let (budget, is_sorted) = (self.budget, self.command.sorts());
+        let budget = self.budget;
+        let subject = self.subject(document, kind);
+        let is_sorted = subject == Subject::Sorted;
         let is_source = matches!(kind, Kind::File | Kind::Data | Kind::Mixed);
+        let failures = Self::failures(document, kind);
         let steps: [(Stage, Step); 8] = [
             (Stage::Json, &|document| budget::keep_failed_events(document)),
             (Stage::Json, &|document| budget::summarize_json(document, text, budget)),
             (Stage::Git, &|document| diff::fit(document, budget)),
-            (Stage::Logs, &|document| budget::fold_logs(document)),
+            (Stage::Logs, &|document| budget::fold_logs(document, budget)),
             (Stage::Search, &|document| {
                 let found = if kind == Kind::Matches { Vec::new() } else { hits::group(document, false) };
                 budget::cap_hits(document, if kind == Kind::Matches { files } else { &found }, budget);
             }),
             (Stage::Search, &|document| paths::fit(document, budget)),
-            (Stage::Limit, &|document| budget::sample_tables(document, is_sorted)),
+            (Stage::Limit, &|document| budget::sample_tables(document, is_sorted, budget)),
             (Stage::Repeats, &|document| {
                 if !is_sorted && !is_source && kind != Kind::Matches {
-                    budget::fold_floods(document);
+                    budget::fold_floods(document, budget);
                 }
             }),
         ];
@@ -136,23 +147,57 @@ impl Pipeline<'_> {
                 step(document);
             }
         }
-        self.limit(document, kind);
+        self.rank(document, subject, &failures);
         self.cancel.check()
     }
 
-    pub fn limit(&self, document: &mut Document, kind: Kind) {
+    /// The last step alone, for a document that was put together from pieces.
+    pub fn limit(&self, document: &mut Document) {
+        let failures = Self::failures(document, self.command.kind);
+        self.rank(document, self.subject(document, self.command.kind), &failures);
+    }
+
+    fn rank(&self, document: &mut Document, subject: Subject, failures: &[Failure]) {
+        if !document.fits(self.budget) {
+            budget::shorten_failures(document, failures, self.budget);
+        }
         if document.fits(self.budget) {
             return;
         }
-        let is_report = matches!(kind, Kind::Report | Kind::Script | Kind::Filtered) || budget::is_log(document.lines);
-        let subject = match kind {
-            _ if self.command.sorts() || (!self.has_failed && budget::is_sorted(document.lines)) => Subject::Sorted,
+        // If not even the ceiling holds them all, each different message comes before any that repeats one.
+        let mut messages = FxHashSet::default();
+        let mut in_order: Vec<&Failure> = failures.iter().collect();
+        in_order.sort_by_cached_key(|failure| {
+            !messages.insert(failure.message.map(|at| shape_of(document.lines[at], |_| {})))
+        });
+        let essentials: Vec<&[usize]> = in_order.iter().map(|failure| &failure.essentials[..]).collect();
+        let limit = Limit {
+            chars: self.budget,
+            lines: usize::MAX,
+            essentials: &essentials,
+            most_chars: self.ceiling,
+            subject,
+            stage: Stage::Limit,
+        };
+        budget::enforce(document, limit);
+    }
+
+    /// A failure comes first: whatever else the command line asked for, its cause is what the model needs.
+    fn subject(&self, document: &Document, kind: Kind) -> Subject {
+        match kind {
             Kind::Report | Kind::Mixed | Kind::Script | Kind::Filtered if self.has_failed => Subject::Failure,
-            _ if is_report => Subject::Report,
+            _ if self.command.is_sorted || budget::is_commit_log(document.lines) => Subject::Sorted,
+            Kind::Report | Kind::Script | Kind::Filtered => Subject::Report,
+            _ if budget::is_log(document.lines) => Subject::Report,
             Kind::File if self.command.names_log() => Subject::Report,
             _ => Subject::Data,
-        };
-        budget::enforce(document, self.budget, subject);
+        }
+    }
+
+    /// Files, hits and a server's log only quote failures.
+    fn failures(document: &mut Document, kind: Kind) -> Vec<Failure> {
+        let is_quoted = matches!(kind, Kind::File | Kind::Data | Kind::Matches) || budget::is_log(document.lines);
+        if is_quoted { Vec::new() } else { budget::find_failures(document) }
     }
 
     fn is_on(&self, stage: Stage) -> bool {
@@ -161,9 +206,10 @@ impl Pipeline<'_> {
 
     /// Whether a file is mostly a test run's or a build's noise. Too long to show, it is best read as one.
     fn is_saved_report(&self, text: &str) -> Result<bool> {
-        let (arena, sample) = (Bump::new(), head(text, REPORT_SAMPLE_CHARS));
-        let (mut document, filters) =
-            (Document::new(&arena, sample, 1), filter::recognise(sample, self.command, self.filters)?);
+        let arena = Bump::new();
+        let sample = head(text, REPORT_SAMPLE_CHARS);
+        let mut document = Document::new(&arena, sample, 1);
+        let filters = filter::recognise(sample, self.command, self.filters)?;
         filter::protect(&mut document, &filters)?;
         filter::apply(&mut document, &filters, self.command, self.settings, true)?;
         Ok(document.savings().map(|(_, saved)| saved).sum::<usize>() > sample.len() / 2)

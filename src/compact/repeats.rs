@@ -3,11 +3,15 @@
 use super::document::{Document, Protection};
 use super::stage::Stage;
 
+/// Each length is tried at every line, so this bounds the time.
 const LONGEST_BLOCK: usize = 8;
+/// Two copies may be a coincidence that matters.
 const FEWEST_COPIES: usize = 3;
 
+/// Keeps one copy of each run of identical lines or blocks, and a count.
 pub fn fold(document: &mut Document) {
-    let (lines, rule) = (document.lines, document.rule(Stage::Repeats, "identical repeats", Protection::Quoted));
+    let lines = document.lines;
+    let rule = document.rule(Stage::Repeats, "identical repeats", Protection::Quoted);
     let mut at = 0;
     while at < lines.len() {
         let rest = &lines[at..];

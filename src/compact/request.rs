@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::document::Cut;
+use super::document::ChangedLines;
 use super::filter::Filter;
 use super::stage::Stage;
 use crate::store::Handle;
 
+/// One tool result to compact.
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     /// The output, with pi's footer and status line if it has them.
@@ -18,6 +19,8 @@ pub struct Request<'a> {
     pub tool: Option<&'a str>,
     /// Adds pi's status line to a failure's `text` that has none.
     pub exit_code: Option<i32>,
+    /// The tool reported an error, which only a shell does with a status line.
+    pub has_failed: bool,
     /// rtk has filtered this output, so its formats are not parsed again.
     pub filtered_by_rtk: bool,
     /// The folder of pi's full-output files. Without it, no footer is followed.
@@ -32,12 +35,14 @@ pub struct Request<'a> {
     pub explain: bool,
 }
 
+/// The characters that one stage saved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Saving {
     pub name: Stage,
     pub saved: i64,
 }
 
+/// What the model gets, and how it came about.
 #[derive(Clone, Debug, Default)]
 pub struct Compacted {
     pub text: String,
@@ -49,5 +54,5 @@ pub struct Compacted {
     /// Empty when the text is unchanged. The savings add up to `before - after`.
     pub stages: Vec<Saving>,
     /// Which rule removed or changed which lines of the original.
-    pub cuts: Vec<Cut>,
+    pub cuts: Vec<ChangedLines>,
 }

@@ -1,23 +1,29 @@
-//! Decides whether a cut is worth making, stores the original, and seals the result with its marker.
+//! Decides how long a result may be and whether a cut is worth making, and stores the original.
 
 use bumpalo::Bump;
 
 use super::command::Command;
 use super::document::Document;
-use super::envelope::{self, Envelope, Size, WORTHWHILE_SAVING};
+use super::envelope::{self, Size};
 use super::full_output::FullOutput;
+use super::pieces;
 use super::pipeline::Pipeline;
 use super::request::{Compacted, Request, Saving};
+use super::seal::{Sealer, WORTHWHILE_SAVING};
 use super::settings::Settings;
 use super::stage::Stage;
-use super::{mcp, pieces};
+use crate::session::Ending;
 use crate::shell::Kind;
 use crate::store::{Handle, Store};
 use crate::text::cut::{char_count, head};
 use crate::{Cancel, Result};
 
-/// What we may show of a full-output file even if pi showed less, as it does after one huge line.
+/// What we may show of a command's full-output file even if pi showed less, as it does after one huge line.
 const SMALLEST_VIEW: usize = 4_000;
+/// pi shows this much of a command's output. Failures may take a result past the limit, but no further.
+const PIS_LIMIT: usize = 50 * 1024;
+/// Within the limit, a cut also has to save one part in this many of the output.
+const WORTHWHILE_SHARE: usize = 10;
 
 /// Compacts one tool result. With no `store` it is a dry run: the same text, and nothing written.
 /// An error means that the original could not be stored, and the caller keeps it as it is.
@@ -27,59 +33,75 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
     let before = char_count(&plain);
     let unchanged = || Compacted { text: plain.to_string(), before, after: before, ..Compacted::default() };
     let command = command_of(request);
-    let envelope = Envelope::open(&plain, request.temp_dir);
+    let ending = Ending::of(&plain);
     let max_chars = if settings.truncate.enabled { settings.truncate.max_chars } else { usize::MAX };
-    if !settings.enabled || command.kind == Kind::Raw || (before <= max_chars && envelope::is_marked(envelope.body)) {
+    if !settings.enabled || command.kind == Kind::Raw {
         return Ok(unchanged());
     }
 
-    let sealer = Sealer { request, store, status: envelope.status, before };
-    let pipeline = |view: usize, footer: &str| Pipeline {
+    let arena = Bump::new();
+    let sealer = Sealer {
+        path_in: store.filter(|_| request.marker_gives_path),
+        advice: if request.tells_of_raw { envelope::raw_advice(request.tool) } else { "" },
+        ending: &plain[ending.body.len()..],
+        before,
+        lists_cuts: request.explain,
+    };
+    // `closing` characters follow the document, and with them the result never passes `most`.
+    let pipeline = |most: usize, closing: usize| Pipeline {
         settings,
         command: &command,
         filters: request.filters,
-        budget: view.saturating_sub(sealer.most_marker_chars() + char_count(footer) + char_count(envelope.status)),
-        has_failed: !envelope.status.is_empty(),
+        budget: most.min(max_chars).saturating_sub(closing),
+        ceiling: most.min(max_chars.max(PIS_LIMIT)).saturating_sub(closing),
+        has_failed: request.has_failed || ending.status.is_some(),
         cancel,
     };
-    let arena = Bump::new();
 
-    if let Some(file) = envelope.full_output.as_deref().and_then(FullOutput::open) {
-        let view = max_chars.min(before.max(SMALLEST_VIEW));
-        // Many short lines make pi cut an output that is smaller than the view.
-        let view = view.min(file.chars_up_to(view)? + char_count(envelope.status));
+    if let Some(file) = envelope::full_output_of(&ending, request.temp_dir).as_deref().and_then(FullOutput::open) {
+        let sealer = Sealer { ending: ending.status_line, ..sealer };
+        // A script chooses how much of its output it wants to see.
+        let most = if ending.ends().is_some() { before } else { before.max(SMALLEST_VIEW) };
+        // Many short lines make pi cut an output that is smaller than that.
+        let most = most.min(file.chars_up_to(most)? + char_count(ending.status_line));
         let notice = file.notice().unwrap_or_default();
-        let pipeline = pipeline(view, &notice);
+        let pipeline = pipeline(most, sealer.chars(Size::LONGEST) + char_count(&notice));
         let (document, chars) = file.read(&arena, &pipeline)?;
-        let (text, size) = shown(&document, chars, pipeline.budget);
-        return Ok(sealer.seal(&document, &(text + notice.trim_end()), size, file.stow(store)?, ""));
+        let (text, size) = shown(&document, chars, pipeline.ceiling);
+        return Ok(sealer.seal(&document, &(text + notice.trim_end()), size, file.stow(store)?));
+    }
+    if before <= max_chars.max(PIS_LIMIT) && envelope::is_marked(ending.body) {
+        return Ok(unchanged());
     }
 
-    let (pipeline, chars) = (pipeline(max_chars, envelope.footer), char_count(envelope.body));
-    let uncoloured = pipeline.without_colour(envelope.body);
-    let baseline = if uncoloured.len() == envelope.body.len() { chars } else { char_count(&uncoloured) };
-    let is_oversized = baseline + before - chars > max_chars;
-    let document = if is_oversized && pieces::has_too_many_lines(envelope.body) {
+    let chars = char_count(ending.body);
+    let uncoloured = pipeline(before, 0).without_colour(ending.body);
+    let colour_chars = if uncoloured.len() == ending.body.len() { 0 } else { chars - char_count(&uncoloured) };
+    let baseline = before - colour_chars;
+    let pipeline = pipeline(baseline, sealer.chars(Size::LONGEST));
+    let is_oversized = baseline.saturating_sub(WORTHWHILE_SAVING) > max_chars;
+    let document = if is_oversized && pieces::has_too_many_lines(ending.body) {
         // Reading from memory cannot fail.
-        pieces::compact(&arena, &pipeline, pieces::split(envelope.body.as_bytes()).flatten().map(Ok))?.0
+        pieces::compact(&arena, &pipeline, pieces::split(ending.body.as_bytes()).flatten().map(Ok))?.0
     } else {
-        pipeline.run(&arena, envelope.body, 1, is_oversized)?
+        pipeline.run(&arena, ending.body, 1, is_oversized)?
     };
-    let (text, size) = shown(&document, chars, if is_oversized { pipeline.budget } else { usize::MAX });
-    let marker_chars = char_count(&sealer.marker(Handle::of(b""), size)) + 1;
-    if is_oversized || char_count(&text) + marker_chars + WORTHWHILE_SAVING.max(baseline / 10) <= baseline {
-        let original = envelope.body.as_bytes();
+    let (text, size) = shown(&document, chars, if is_oversized { pipeline.ceiling } else { usize::MAX });
+    let saving = baseline.saturating_sub(char_count(&text) + sealer.chars(size));
+    let least_saving = if is_oversized { 0 } else { (chars - colour_chars) / WORTHWHILE_SHARE };
+    if saving >= least_saving.max(WORTHWHILE_SAVING) {
+        let original = ending.body.as_bytes();
         let handle = store.map_or_else(|| Ok(Handle::of(original)), |store| store.put(original))?;
-        return Ok(sealer.seal(&document, &text, size, handle, envelope.footer));
+        return Ok(sealer.seal(&document, &text, size, handle));
     }
-    if baseline == chars {
+    if colour_chars == 0 {
         return Ok(unchanged());
     }
     Ok(Compacted {
-        text: format!("{uncoloured}{}{}", envelope.footer, envelope.status),
+        text: format!("{uncoloured}{}", sealer.ending),
         before,
-        after: before + baseline - chars,
-        stages: vec![Saving { name: Stage::Ansi, saved: (chars - baseline) as i64 }],
+        after: baseline,
+        stages: vec![Saving { name: Stage::Ansi, saved: colour_chars as i64 }],
         ..Compacted::default()
     })
 }
@@ -89,8 +111,9 @@ fn command_of<'a>(request: &Request<'a>) -> Command<'a> {
     command.kind = match (request.tool, command.kind) {
         (_, Kind::Raw) | (Some("read"), _) => Kind::Raw,
         (Some("grep"), _) => Kind::Matches,
-        // Nothing says what a server sent, so it is exact until it passes the limit.
-        (Some(tool), _) if mcp::is_tool(tool) => Kind::Mixed,
+        // Nothing says what a server sent or a script printed, so it is exact until it passes the limit.
+        (Some("codemode" | "read_mcp_resource"), _) => Kind::Mixed,
+        (Some(tool), _) if tool.starts_with("mcp__") => Kind::Mixed,
         (_, Kind::Report | Kind::Matches) if request.filtered_by_rtk => Kind::Filtered,
         (_, Kind::File | Kind::Mixed) if request.filtered_by_rtk => Kind::Data,
         (_, kind) => kind,
@@ -99,68 +122,14 @@ fn command_of<'a>(request: &Request<'a>) -> Command<'a> {
 }
 
 /// The document's text, and how much of an original of `chars` characters it shows.
-fn shown(document: &Document, chars: usize, budget: usize) -> (String, Size) {
+fn shown(document: &Document, chars: usize, most_chars: usize) -> (String, Size) {
     let (text, lines) = document.render();
-    // The ranking keeps to the budget, unless a long path in the marker leaves no room for one line.
-    let text = head(&text, budget).to_owned();
+    // The ranking keeps to the limit, unless a long path in the marker leaves no room for one line.
+    let text = head(&text, most_chars).to_owned();
     let cuts_within_lines = |(stage, _)| matches!(stage, Stage::Binary | Stage::Progress | Stage::Json | Stage::Limit);
     let size = match document.line_count() {
         all if lines == all && document.savings().any(cuts_within_lines) => Size::Characters(char_count(&text), chars),
         all => Size::Lines(lines, all),
     };
     (text, size)
-}
-
-struct Sealer<'a> {
-    request: &'a Request<'a>,
-    store: Option<&'a Store>,
-    status: &'a str,
-    before: usize,
-}
-
-impl Sealer<'_> {
-    fn marker(&self, handle: Handle, size: Size) -> String {
-        let path = self.store.filter(|_| self.request.marker_gives_path).map(|store| store.path(handle));
-        let advice = if self.request.tells_of_raw { envelope::raw_advice(self.request.tool) } else { "" };
-        format!("{advice}{}", envelope::marker(handle, path.as_deref(), size))
-    }
-
-    fn most_marker_chars(&self) -> usize {
-        char_count(&self.marker(Handle::of(b""), Size::LONGEST)) + 1
-    }
-
-    fn seal(&self, document: &Document, body: &str, size: Size, handle: Handle, footer: &str) -> Compacted {
-        let gap = if body.is_empty() { "" } else { "\n" };
-        let text = format!("{body}{gap}{}{footer}{}", self.marker(handle, size), self.status);
-        let (before, after) = (self.before, char_count(&text));
-        let cuts = if self.request.explain { document.cuts() } else { Vec::new() };
-        Compacted {
-            text,
-            handle: Some(handle),
-            before,
-            after,
-            stages: shares_of(document, before as i64 - after as i64),
-            cuts,
-        }
-    }
-}
-
-/// Splits `total` among the stages by what each removed. The stages may have worked on more
-/// than pi would have sent, and the marker has a cost, so their own figures would overstate.
-fn shares_of(document: &Document, total: i64) -> Vec<Saving> {
-    let mut shares: Vec<Saving> = Vec::new();
-    let removed: i128 = document.savings().map(|(_, saved)| saved as i128).sum();
-    for (name, saved) in document.savings() {
-        let saved = (i128::from(total) * saved as i128 / removed) as i64;
-        match shares.iter_mut().find(|share| share.name == name) {
-            Some(share) => share.saved += saved,
-            None => shares.push(Saving { name, saved }),
-        }
-    }
-    let remainder = total - shares.iter().map(|share| share.saved).sum::<i64>();
-    match shares.iter_mut().max_by_key(|share| share.saved) {
-        Some(largest) => largest.saved += remainder,
-        None => shares.push(Saving { name: Stage::Limit, saved: total }),
-    }
-    shares
 }

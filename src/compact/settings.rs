@@ -12,6 +12,7 @@ fn on_by_default(key: &str) -> bool {
     default_flag(&format!("outputCompaction.{key}"))
 }
 
+/// The switches of the stages, as docs/compaction.md lists them.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
@@ -29,6 +30,7 @@ pub struct Settings {
     pub truncate: Truncate,
 }
 
+/// The size limit.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Truncate {

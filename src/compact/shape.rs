@@ -8,7 +8,8 @@ const SHORTEST_HEX_ID: usize = 8;
 
 /// Every byte of a log goes through this, and a table spares it the branches.
 static CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0);
+    let mut classes = [0; 256];
+    let mut byte = 0;
     while byte < classes.len() {
         classes[byte] = match byte as u8 {
             b'0'..=b'9' => DIGIT,
@@ -25,9 +26,13 @@ static CLASSES: [u8; 256] = {
 /// Spaces do not count, since numbers are padded into columns.
 pub fn shape_of<'a>(line: &'a str, mut on_variable: impl FnMut(&'a str)) -> u64 {
     let mix = |hash: u64, piece: u64| (hash.rotate_left(5) ^ piece).wrapping_mul(0x517c_c1b7_2722_0a95);
-    let (bytes, mut hash, mut at) = (line.as_bytes(), 1, 0);
+    let bytes = line.as_bytes();
+    let mut hash = 1;
+    let mut at = 0;
     while at < bytes.len() {
-        let (start, mut word, mut classes) = (at, 0u64, 0);
+        let start = at;
+        let mut word = 0u64;
+        let mut classes = 0;
         while let Some(&byte) = bytes.get(at).filter(|&&byte| CLASSES[usize::from(byte)] != 0) {
             word = word.rotate_left(7) ^ u64::from(byte);
             classes |= CLASSES[usize::from(byte)];

@@ -1,5 +1,6 @@
 //! The stages, by the names that results give them.
 
+/// Who gets the credit for a saving. Most have a setting that switches them off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Ansi,

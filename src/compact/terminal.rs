@@ -28,8 +28,11 @@ pub(super) fn is_binary(text: &str) -> bool {
 /// Puts a note in the place of binary bytes. Text before and after them stays, and so do long stretches
 /// and error lines between them.
 pub(super) fn remove_binary(document: &mut Document, text: &str) {
-    let (mut kept, mut cut_chars, mut errors) = (Vec::new(), 0, 0);
-    let (mut number, mut counted) = (document.number(0), 0);
+    let mut kept = Vec::new();
+    let mut cut_chars = 0;
+    let mut errors = 0;
+    let mut number = document.number(0);
+    let mut counted = 0;
     let note = |number, chars: usize| (chars > 0).then(|| (number, format!("[Binary output, {chars} characters]")));
     let mut stretches = text.split(|c| is_control(c) || c == char::REPLACEMENT_CHARACTER).enumerate().peekable();
     while let Some((index, stretch)) = stretches.next() {
@@ -50,7 +53,8 @@ pub(super) fn remove_binary(document: &mut Document, text: &str) {
             let start = shown.as_ptr().addr() - text.as_ptr().addr();
             number += text[counted..start].matches('\n').count();
             kept.extend((number..).zip(shown.split('\n').map(String::from)));
-            (number, counted) = (number + shown.matches('\n').count(), start + shown.len());
+            number = number + shown.matches('\n').count();
+            counted = start + shown.len();
         }
         cut_chars += usize::from(!is_last);
     }

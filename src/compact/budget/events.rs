@@ -14,6 +14,7 @@ const FAILED: &[&str] = &["fail", "failed", "failure", "error", "build-fail", "t
 const NAMES: &[&str] = &["/Package", "/ImportPath", "/Test", "/testID", "/test/id", "/test", "/nodeid", "/data/name"];
 /// What a test or a compiler printed.
 const OUTPUTS: &[&str] = &["/Output", "/stdout", "/message/rendered"];
+/// The last event gives the totals.
 const LAST_EVENTS_KEPT: usize = 1;
 
 fn has_failed(event: &Value) -> bool {
@@ -47,6 +48,7 @@ fn as_text(mut event: Value) -> Option<String> {
     Some(if has_more { format!("{event}\n{output}") } else { output })
 }
 
+/// Does nothing unless most lines are events and one of them is a failure.
 pub fn keep_failed_events(document: &mut Document) {
     let lines = document.lines;
     let is_event = |line: &str| line.starts_with('{') && line.trim_end().ends_with('}');
@@ -68,7 +70,8 @@ pub fn keep_failed_events(document: &mut Document) {
     let last = lines.last_with_text();
     for (at, line) in lines.numbered().filter(|(_, line)| is_event(line)) {
         let Some(event) = parse(line) else { continue };
-        let (subject, has_failed) = (subject_of(&event), has_failed(&event));
+        let subject = subject_of(&event);
+        let has_failed = has_failed(&event);
         let belongs = has_failed || (!subject.is_empty() && failed.contains(&subject));
         if !belongs {
             if at + LAST_EVENTS_KEPT <= last {

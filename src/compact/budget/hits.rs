@@ -12,6 +12,7 @@ const HIT_CHARS: usize = 300;
 /// What the gap after a file's hits mostly takes.
 const GAP_BYTES: usize = 28;
 
+/// Cuts the later hits of each of `files`, until they fit in `budget`.
 pub fn cap_hits(document: &mut Document, files: &[File], budget: usize) {
     if files.is_empty() || document.fits(budget) {
         return;

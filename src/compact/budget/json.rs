@@ -7,6 +7,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::allowance;
 use super::outliers::{Column, in_turn};
 use crate::compact::clip::clip;
 use crate::compact::document::{Document, Protection, line_span};
@@ -16,8 +17,10 @@ use crate::text::cut::char_count;
 
 /// Each level is parsed on its own, so this bounds both the time and the stack.
 const DEEPEST: usize = 16;
+/// An object keyed by ids has a path for each record, and more than this are not compared.
 const MOST_FIELDS: usize = 2_000;
 
+/// How much of the JSON a summary shows.
 #[derive(Clone, Copy)]
 struct Detail {
     first_items: usize,
@@ -72,16 +75,42 @@ pub fn summarize_json(document: &mut Document, text: &str, budget: usize) {
     let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let places = Places { text, breaks: &breaks, first_number: document.number(0) };
     let room = budget.saturating_sub(char_count(&text[..start]) + char_count(&text[end..]));
-    let mut summaries = DETAILS.iter().map(|&detail| {
+    let write = |detail: Detail| {
         let mut writer = Writer { out: String::new(), detail, places, most_bytes: room.saturating_mul(4) };
         writer.members(&records, detail.first_items, 0, "\n");
         writer.out
-    });
-    let Some(summary) = summaries.find(|summary| char_count(summary) <= room) else { return };
+    };
+    let mut summaries = DETAILS.iter().map(|&detail| (detail, write(detail)));
+    let Some((mut detail, mut summary)) = summaries.find(|(_, summary)| char_count(summary) <= room) else { return };
+
+    // What the allowance leaves goes to more records, and then to more of each long string.
+    let allowed = allowance::for_distinct(char_count(text), budget).saturating_sub(budget - room);
+    if detail.first_items < usize::MAX && char_count(&summary) < allowed {
+        let fits = |detail: Detail| char_count(&write(detail)) <= allowed;
+        detail.first_items = largest(detail.first_items, allowed, |first_items| fits(Detail { first_items, ..detail }));
+        detail.string_chars =
+            largest(detail.string_chars, allowed, |string_chars| fits(Detail { string_chars, ..detail }));
+        summary = write(detail);
+    }
     let lines = document.position_of(places.number_at(start))..document.position_of(places.number_at(end) + 1);
     let rest = text[end..].lines().next().unwrap_or_default();
     let rule = document.rule(Stage::Json, "ordinary records", Protection::Quoted);
     document.replace(lines, &format!("{}{rest}", summary.trim()), rule);
+}
+
+/// The largest number from `least` to `most` that `fits`, given that `least` does.
+fn largest(least: usize, most: usize, fits: impl Fn(usize) -> bool) -> usize {
+    let mut fitting = least;
+    let mut too_large = most.max(least) + 1;
+    while too_large - fitting > 1 {
+        let middle = fitting.midpoint(too_large);
+        if fits(middle) {
+            fitting = middle;
+        } else {
+            too_large = middle;
+        }
+    }
+    fitting
 }
 
 /// The values in a row that make up most of `text`, with where they start and end.
@@ -178,9 +207,12 @@ impl Writer<'_> {
                 ('[', items, ']', usize::MAX)
             }
             Node::Array(items) => ('[', items, ']', detail.first_items),
-            Node::Object(members) => {
-                ('{', members, '}', if members.len() > detail.keys { detail.keys / 4 } else { usize::MAX })
-            }
+            Node::Object(members) => (
+                '{',
+                members,
+                '}',
+                if members.len() > detail.keys { detail.first_items.max(detail.keys / 4) } else { usize::MAX },
+            ),
         };
         self.out.push(open);
         if depth > detail.depth && !members.is_empty() {

@@ -5,13 +5,17 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::allowance;
 use super::outliers::{Column, Trend};
 use crate::compact::document::{Document, Lines, Protection, Rule, indent_of, is_blank, line_span};
 use crate::compact::pattern::{ALARM, pattern};
 use crate::compact::shape::shape_of;
 use crate::compact::stage::Stage;
+use crate::text::cut::char_count;
 
+/// A few timestamped lines do not make a log.
 const FEWEST_LOG_LINES: usize = 40;
+/// A rarer record is an event of its own.
 const FEWEST_OF_A_SHAPE: usize = 5;
 /// Errors and warnings have to be this common before they fold, and then several stay.
 const FEWEST_ALARMS: usize = 20;
@@ -21,9 +25,13 @@ const FEWEST_IN_A_FLOOD: usize = 40;
 const SMALLEST_FLOOD_BYTES: usize = 3_000;
 /// Errors with more codes than this differ in ids, not in causes.
 const MOST_CODES: usize = 200;
+/// They show how the log ends.
 const LAST_LINES_KEPT: usize = 2;
+/// These two bound the time and memory that a huge log takes.
 const MOST_SHAPES: usize = 20_000;
 const MOST_COLUMNS: usize = 24;
+/// Room for the count that an example gets.
+const NOTE_CHARS: usize = 40;
 
 /// A time with a level or an HTTP request.
 fn is_levelled(line: &str) -> bool {
@@ -57,26 +65,28 @@ pub fn is_log(lines: Lines) -> bool {
 }
 
 /// Folds log records, wherever they are.
-pub fn fold_logs(document: &mut Document) {
+pub fn fold_logs(document: &mut Document, budget: usize) {
     let rule = document.rule(Stage::Logs, "similar records", Protection::Open);
     let is_record = |line: &str| (is_levelled(line) || is_tagged(line)) && !is_row(line);
     let shapes = tally(document, 0..document.lines.len(), rule, true, is_record);
     if shapes.iter().map(|shape| shape.records.len()).sum::<usize>() < FEWEST_LOG_LINES {
         return;
     }
+    let mut folds = Vec::new();
     for shape in shapes {
         let first = document.lines[shape.records[0].start];
         let is_alarm = ALARM.is_match(first) || pattern!(r"\b(?i-u:warn|warning)\b").is_match(first);
         let (fewest, examples) = if is_alarm { (FEWEST_ALARMS, ALARM_EXAMPLES) } else { (FEWEST_OF_A_SHAPE, 1) };
         if shape.records.len() >= fewest {
             let coded = if is_alarm { shape.first_of_each_code(document.lines) } else { Vec::new() };
-            shape.fold(document, rule, (0..examples).chain(coded), is_alarm);
+            folds.push(shape.into_fold((0..examples).chain(coded), is_alarm));
         }
     }
+    apply(document, &folds, rule, budget);
 }
 
 /// Folds floods of similar lines from any tool. A failure's lines never make a flood: they end one.
-pub fn fold_floods(document: &mut Document) {
+pub fn fold_floods(document: &mut Document, budget: usize) {
     let telling = pattern!(
         r"\b(?i-u:expected|actual|received|got|want|assert\w*|left|right)\b|\.[a-zA-Z]\w*[:(]\d",
         r#"^\s*(?:[-+>"'{\[]\s|["'{]|E\s)"#,
@@ -86,18 +96,65 @@ pub fn fold_floods(document: &mut Document) {
             && pattern!(r"[a-zA-Z]{3}.*[^a-zA-Z][a-zA-Z]{2}").is_match(line)
             && !pattern!(r"^[*|/\\ ]*[0-9a-f]{7,40} ").is_match(line)
     };
-    let (lines, rule, mut start) = (document.lines, document.rule(Stage::Repeats, "flood", Protection::Open), 0);
+    let lines = document.lines;
+    let rule = document.rule(Stage::Repeats, "flood", Protection::Open);
+    let mut start = 0;
+    let mut folds = Vec::new();
     while start + FEWEST_IN_A_FLOOD <= lines.len() {
         let end = lines.end_of(start, |line| !is_blank(line) && !telling.is_match(line) && !ALARM.is_match(line));
         if end - start >= FEWEST_IN_A_FLOOD
             && lines[start..end].iter().map(|line| line.len()).sum::<usize>() >= SMALLEST_FLOOD_BYTES
         {
             let shapes = tally(document, start..end, rule, false, is_sentence);
-            let floods = shapes.iter().filter(|shape| shape.records.len() >= FEWEST_IN_A_FLOOD);
-            floods.for_each(|shape| shape.fold(document, rule, 0..2, true));
+            let floods = shapes.into_iter().filter(|shape| shape.records.len() >= FEWEST_IN_A_FLOOD);
+            folds.extend(floods.map(|shape| shape.into_fold(0..2, true)));
         }
         start = end + 1;
     }
+    apply(document, &folds, rule, budget);
+}
+
+/// The records of one shape that can go, and the line that will count them.
+struct Fold {
+    example: usize,
+    ordinary: Vec<Range<usize>>,
+}
+
+fn apply(document: &mut Document, folds: &[Fold], rule: Rule, budget: usize) {
+    let unfolded = start_of_unfolded_end(document, folds, budget);
+    for Fold { example, ordinary } in folds {
+        let folded = &ordinary[..ordinary.partition_point(|record| record.start < unfolded)];
+        if let [first, .., last] = folded {
+            let span = line_span(document.number(first.start), document.number(last.end - 1));
+            let counted = format!("{} [+{} similar in lines {span}]", document.lines[*example], folded.len());
+            document.rewrite(*example, &counted, rule);
+            folded.iter().for_each(|record| document.drop_all(record.clone(), rule));
+        }
+    }
+}
+
+/// The latest records stay as they are, as many as the allowance holds.
+fn start_of_unfolded_end(document: &Document, folds: &[Fold], budget: usize) -> usize {
+    let mut start = document.lines.last_with_text().saturating_sub(LAST_LINES_KEPT - 1);
+    let size = document.chars_up_to(allowance::largest_with_allowance(budget));
+    let allowed = allowance::for_similar(size, budget);
+    if allowed == 0 {
+        return start;
+    }
+    let chars_in = |record: &Range<usize>| -> usize {
+        record.clone().filter_map(|at| document.shown(at)).map(|line| char_count(line) + 1).sum()
+    };
+    let mut records: Vec<&Range<usize>> = folds.iter().flat_map(|fold| &fold.ordinary).collect();
+    records.sort_unstable_by_key(|record| record.start);
+    let mut size = size.saturating_sub(records.iter().copied().map(chars_in).sum()) + folds.len() * NOTE_CHARS;
+    for record in records.into_iter().rev() {
+        size += chars_in(record);
+        if size > allowed {
+            break;
+        }
+        start = start.min(record.start);
+    }
+    start
 }
 
 struct Shape<'a> {
@@ -115,8 +172,11 @@ fn tally<'a>(
     joins_indented: bool,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Vec<Shape<'a>> {
-    let (mut shapes, mut known) = (Vec::<Shape>::new(), FxHashMap::<u64, Option<usize>>::default());
-    let (lines, mut at, mut words) = (document.lines, within.start, Vec::new());
+    let mut shapes = Vec::<Shape>::new();
+    let mut known = FxHashMap::<u64, Option<usize>>::default();
+    let lines = document.lines;
+    let mut at = within.start;
+    let mut words = Vec::new();
     while at < within.end {
         if !document.is_free(at, rule) {
             at += 1;
@@ -164,25 +224,14 @@ impl Shape<'_> {
         if firsts.len() <= MOST_CODES { firsts } else { Vec::new() }
     }
 
-    fn fold(&self, document: &mut Document, rule: Rule, examples: impl Iterator<Item = usize>, keeps_last: bool) {
+    fn into_fold(self, examples: impl Iterator<Item = usize>, keeps_last: bool) -> Fold {
         let mut kept: Vec<usize> = self.columns.iter().flat_map(Column::unusual).chain(examples).collect();
         let measures = self.columns.iter().map(|column| &column.trend).filter(|trend| trend.is_measure());
         kept.extend(measures.flat_map(Trend::extremes));
         kept.extend(keeps_last.then(|| self.records.len() - 1));
         kept.sort_unstable();
-        let ending = document.lines.last_with_text().saturating_sub(LAST_LINES_KEPT - 1);
-        let records = self.records.iter().enumerate();
-        let folded = records.filter(|(index, record)| kept.binary_search(index).is_err() && record.start < ending);
-        let folded: Vec<&Range<usize>> = folded.map(|(_, record)| record).collect();
-        if let (Some(first), Some(last)) = (folded.first(), folded.last()) {
-            let (example, span) =
-                (self.records[0].start, line_span(document.number(first.start), document.number(last.end - 1)));
-            document.rewrite(
-                example,
-                &format!("{} [+{} similar in lines {span}]", document.lines[example], folded.len()),
-                rule,
-            );
-            folded.into_iter().for_each(|record| document.drop_all(record.clone(), rule));
-        }
+        let example = self.records[0].start;
+        let ordinary = self.records.into_iter().enumerate().filter(|(index, _)| kept.binary_search(index).is_err());
+        Fold { example, ordinary: ordinary.map(|(_, record)| record).collect() }
     }
 }

@@ -6,6 +6,7 @@ const MOST_CATEGORIES: usize = 12;
 const FEW_CATEGORIES: usize = 4;
 /// A value is rare if at most one row in this many has it.
 const RARITY: usize = 20;
+/// More rows with one oddity are a pattern, of which a few examples do.
 const ROWS_PER_FINDING: usize = 5;
 const RARE_EXAMPLES: usize = 3;
 /// A column whose words outnumber its numbers by more than this is no longer read for numbers.
@@ -19,6 +20,7 @@ struct Category<'a> {
     first_rows: Vec<usize>,
 }
 
+/// What is known of one column's values, in memory that does not grow with its rows.
 #[derive(Default)]
 pub struct Column<'a> {
     count: usize,

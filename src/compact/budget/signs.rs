@@ -2,9 +2,16 @@
 
 use std::sync::LazyLock;
 
-use crate::compact::document::Role;
-use crate::compact::pattern::{ALARM, Pattern, pattern, raises_alarm};
+use rustc_hash::FxHashSet;
 
+use crate::compact::document::{Document, Protection, Role};
+use crate::compact::pattern::{ALARM, Pattern, pattern, raises_alarm};
+use crate::compact::shape::shape_of;
+
+/// More kinds of error than this are a list of their own, which the limit ranks.
+const MOST_PROTECTED_ERRORS: usize = 40;
+
+/// What a line says about a failure.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sign {
     None,
@@ -48,6 +55,7 @@ fn compile(sources: impl IntoIterator<Item = &'static &'static str>) -> Pattern 
     Pattern::new(sources.into_iter().copied()).expect("constants that the tests compile")
 }
 
+/// In a tool's report, any wording of an error counts.
 pub fn sign_in_report(line: &str, role: Role) -> Sign {
     // Most lines have no sign, and one pass tells.
     static ANY: LazyLock<Pattern> = LazyLock::new(|| compile(WORDINGS.iter().flat_map(|(_, sources)| *sources)));
@@ -71,12 +79,24 @@ pub fn sign_in_data(line: &str, role: Role) -> Sign {
     of_role(role).unwrap_or_else(|| if reported.is_match(line) { Sign::Error } else { Sign::None })
 }
 
+/// Keeps one error of each shape from being taken for an ordinary row of a table.
+pub fn protect_errors(document: &mut Document) {
+    let mut shapes = FxHashSet::default();
+    let is_new_error = |&at: &usize| {
+        let reports_error = |line: &&str| sign_in_data(line, Role::Text) == Sign::Error;
+        document.shown(at).filter(reports_error).is_some_and(|line| shapes.insert(shape_of(line, |_| {})))
+    };
+    // The last errors are the likeliest to have ended the run.
+    let errors: Vec<usize> = (0..document.lines.len()).rev().filter(is_new_error).take(MOST_PROTECTED_ERRORS).collect();
+    errors.into_iter().for_each(|at| document.protect(at..at + 1, Protection::Quoted));
+}
+
 fn of_role(role: Role) -> Option<Sign> {
     match role {
         Role::Failure => Some(Sign::FailedTest),
         Role::Error | Role::Mention => Some(Sign::Error),
         Role::Warning => Some(Sign::Warning),
-        Role::Text | Role::Red => None,
+        Role::Text | Role::Red | Role::Landmark => None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+/// Indexed by place in the document, from 0.
 #[derive(Clone, Copy)]
 pub struct Lines<'a>(pub &'a [&'a str]);
 
@@ -38,6 +39,7 @@ pub fn is_blank(line: &str) -> bool {
     line.trim_start().is_empty()
 }
 
+/// A tab counts as one.
 pub fn indent_of(line: &str) -> usize {
     line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
 }

@@ -31,6 +31,8 @@ pub enum Role {
     Mention,
     Error,
     Warning,
+    /// In a file that was read, the first line of a definition or a section.
+    Landmark,
 }
 
 /// Who makes an edit.
@@ -83,6 +85,7 @@ impl<'a> Mark<'a> {
     }
 }
 
+/// An output as lines, with what has been decided about each.
 pub struct Document<'a> {
     pub lines: Lines<'a>,
     pub(super) marks: Vec<Mark<'a>>,
@@ -95,7 +98,8 @@ impl<'a> Document<'a> {
     /// `text` starts in line `first_number` of the original.
     pub fn new(arena: &'a Bump, text: &'a str, first_number: u32) -> Self {
         let unfinished = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
-        let (mut start, ends) = (0, memchr::memchr_iter(b'\n', text.as_bytes()).chain(unfinished));
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain(unfinished);
         let lines = ends.map(|end| &text[std::mem::replace(&mut start, end + 1)..end]);
         let marks: Vec<Mark> = lines.zip(first_number..).map(|(line, number)| Mark::new(line, number)).collect();
         let last_number = marks.last().map_or(0, |mark| mark.number);
@@ -211,7 +215,10 @@ impl<'a> Document<'a> {
     /// Says that the line above no longer shows those of `lines` that were merged into it.
     pub fn unmerge(&mut self, lines: Range<usize>, rule: Rule) {
         let merged = self.marks[lines].iter_mut().filter(|mark| mark.fate == Fate::Merged);
-        merged.for_each(|mark| (mark.fate, mark.rule) = (Fate::Dropped, Some(rule)));
+        for mark in merged {
+            mark.fate = Fate::Dropped;
+            mark.rule = Some(rule);
+        }
     }
 
     fn replace_with(&mut self, others: Fate, lines: Range<usize>, text: &str, rule: Rule) {
@@ -228,7 +235,9 @@ impl<'a> Document<'a> {
     fn decide(&mut self, at: usize, fate: Fate, shown: &'a str, rule: Rule) {
         let mark = &mut self.marks[at];
         let saved = mark.shown.len() as i64 - shown.len() as i64 + i64::from(fate != Fate::Rewritten);
-        (mark.fate, mark.shown, mark.rule) = (fate, shown, Some(rule));
+        mark.fate = fate;
+        mark.shown = shown;
+        mark.rule = Some(rule);
         self.credit(rule, saved);
     }
 
@@ -245,7 +254,8 @@ impl<'a> Document<'a> {
                 None => marks.push(mark),
             }
         }
-        (self.lines, self.marks) = (lines_of(self.arena, &marks), marks);
+        self.lines = lines_of(self.arena, &marks);
+        self.marks = marks;
     }
 
     /// Starts again from `lines`, each with its number in the original.
@@ -257,7 +267,8 @@ impl<'a> Document<'a> {
         };
         let marks: Vec<Mark> = lines.iter().map(mark).collect();
         self.credit(rule, bytes(&self.marks) - bytes(&marks));
-        (self.lines, self.marks) = (lines_of(self.arena, &marks), marks);
+        self.lines = lines_of(self.arena, &marks);
+        self.marks = marks;
     }
 
     /// Adds what is left of the next piece of a large output. Of hidden lines, only each run's ends are needed.

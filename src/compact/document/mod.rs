@@ -7,4 +7,4 @@ mod render;
 
 pub use self::lines::{Lines, indent_of, is_blank, squeeze};
 pub use self::marks::{Document, Protection, Role, Rule};
-pub use self::render::{Cut, GAP_CHARS, gap, line_span};
+pub use self::render::{ChangedLines, GAP_CHARS, gap, line_span};

@@ -12,7 +12,7 @@ pub const GAP_CHARS: usize = 40;
 
 /// Neighbouring lines of the original that one rule removed or changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cut {
+pub struct ChangedLines {
     pub first_line: usize,
     pub last_line: usize,
     pub stage: Stage,
@@ -26,6 +26,7 @@ pub fn line_span(first: usize, last: usize) -> String {
     if first == last { first.to_string() } else { format!("{first}-{last}") }
 }
 
+/// The line that stands for lines `first` to `last` of the original.
 pub fn gap(first: usize, last: usize) -> String {
     let count = last - first + 1;
     format!("[… {count} line{} cut: {}]", if count == 1 { "" } else { "s" }, line_span(first, last))
@@ -35,7 +36,10 @@ impl Document<'_> {
     /// Hands over what is shown, in order, with how many lines of the original each part shows.
     /// Blank lines that a removal brings together become one.
     fn walk(&self, mut show: impl FnMut(&str, usize) -> ControlFlow<()>) -> ControlFlow<()> {
-        let (mut hidden_from, mut has_cut, mut after_blank, mut merged) = (None, false, true, 0);
+        let mut hidden_from = None;
+        let mut has_cut = false;
+        let mut after_blank = true;
+        let mut merged = 0;
         for (at, mark) in self.marks.iter().enumerate() {
             if !mark.is_shown() {
                 has_cut |= mark.fate == Fate::Cut;
@@ -68,7 +72,8 @@ impl Document<'_> {
 
     /// The text, without blank lines at its ends, and how many of the original's lines it shows.
     pub fn render(&self) -> (String, usize) {
-        let (mut text, mut shown) = (String::new(), 0);
+        let mut text = String::new();
+        let mut shown = 0;
         _ = self.walk(|part, lines| {
             text.extend([part, "\n"]);
             shown += lines;
@@ -100,12 +105,14 @@ impl Document<'_> {
         self.rules.iter().filter(|rule| rule.saved_bytes > 0).map(|rule| (rule.stage, rule.saved_bytes as usize))
     }
 
-    pub fn cuts(&self) -> Vec<Cut> {
+    /// Which rule removed or changed which lines, in their order.
+    pub fn changes(&self) -> Vec<ChangedLines> {
         let runs = self.marks.chunk_by(|a, b| a.rule == b.rule && a.fate == b.fate);
-        let cuts = runs.filter_map(|run| {
-            let (first, last) = (run.first()?, run.last()?);
+        let changes = runs.filter_map(|run| {
+            let first = run.first()?;
+            let last = run.last()?;
             let rule = &self.rules[first.rule?.id as usize];
-            Some(Cut {
+            Some(ChangedLines {
                 first_line: first.number as usize,
                 last_line: last.number as usize,
                 stage: rule.stage,
@@ -113,6 +120,6 @@ impl Document<'_> {
                 is_removed: matches!(first.fate, Fate::Dropped | Fate::Cut),
             })
         });
-        cuts.collect()
+        changes.collect()
     }
 }

@@ -31,7 +31,7 @@ pub fn apply(
         parsers.for_each(|parser| parser.run(&mut claims, filter.stage(), &filter.name));
         if keeps_few_passes && !patterns.passes.is_empty() {
             let selects = |text: &&str| patterns.selection.is_match(text);
-            let is_selection = command.picks_lines() || selects(&command.text) || claims.lines.iter().any(selects);
+            let is_selection = command.picks_lines || selects(&command.text) || claims.lines.iter().any(selects);
             claims.keep_passes_if_few(if is_selection { FEW_SELECTED_PASSES } else { FEW_PASSES });
         }
         if !patterns.suites.is_empty() || !patterns.starts.is_empty() {

@@ -10,6 +10,7 @@ use crate::compact::command::Command;
 use crate::compact::document::Document;
 use crate::compact::settings::Settings;
 
+/// What one example should give, and what it gave.
 pub struct ExampleResult {
     pub name: String,
     pub expected: String,
@@ -18,12 +19,15 @@ pub struct ExampleResult {
     pub is_recognised: bool,
 }
 
+/// One result for each example, in order.
 pub fn run_examples(filter: &Filter) -> Result<Vec<ExampleResult>> {
     let mut results = Vec::new();
     for (index, example) in filter.definition.examples.iter().enumerate() {
         // A file saved on Windows has its line ends in the examples too.
-        let [input, expected] = [&example.input, &example.output].map(|text| text.replace("\r\n", "\n"));
-        let (arena, command) = (Bump::new(), Command::read(example.command.as_deref().unwrap_or_default()));
+        let input = example.input.replace("\r\n", "\n");
+        let expected = example.output.replace("\r\n", "\n");
+        let arena = Bump::new();
+        let command = Command::read(example.command.as_deref().unwrap_or_default());
         let mut document = Document::new(&arena, &input, 1);
         let is_recognised = applies(filter, &input, &command);
         if is_recognised {

@@ -12,6 +12,7 @@ use super::signs::Signs;
 use crate::compact::command::Command;
 use crate::{AtPath, Error, Result};
 
+/// Each is read for every output, so a wrong folder must not slow them all.
 const MOST_FILES: usize = 100;
 
 /// Each file in `filters/` by name, as `build.rs` lists them.
@@ -102,7 +103,8 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn read(path: &Path) -> Result<Arc<Filter>> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
     if !path.metadata().at(path)?.is_file() {
         return Err(Error::invalid(format!("{name}: it is not a regular file")));
     }
@@ -118,7 +120,8 @@ fn read(path: &Path) -> Result<Arc<Filter>> {
 fn compiled(name: &str, text: &str) -> Result<Arc<Filter>> {
     type Cache = FxHashMap<(String, String), Arc<Filter>>;
     static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-    let (mut cache, key) = (CACHE.lock().unwrap_or_else(PoisonError::into_inner), (name.into(), text.into()));
+    let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (name.into(), text.into());
     if let Some(filter) = cache.get(&key) {
         return Ok(filter.clone());
     }

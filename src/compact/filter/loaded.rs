@@ -9,10 +9,12 @@ use crate::compact::stage::Stage;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
+/// These three bound the time and memory that compiling a user's filter takes.
 pub const MOST_BYTES: usize = 64_000;
 const MOST_PATTERNS: usize = 200;
 const LONGEST_PATTERN: usize = 1_000;
 
+/// A filter's file, parsed and checked.
 pub struct Filter {
     /// The file's name or path, for messages.
     pub name: String,
@@ -96,7 +98,8 @@ impl Filter {
     }
 
     fn compile(&self) -> std::result::Result<Patterns, String> {
-        let (file, mut count) = (&self.definition, 0);
+        let file = &self.definition;
+        let mut count = 0;
         let mut compile = |sources: &[Source]| {
             let fault = |source: &Source, cause: String| format!("{}: {cause}", self.place_of(source));
             for source in sources {

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 /// Each step of the automaton waits for the one before it, so several stretches are walked side by side.
 const LANES: usize = 4;
 
+/// One automaton for many plain strings.
 pub struct Signs(DFA);
 
 impl Signs {

@@ -9,7 +9,9 @@ use crate::compact::pattern::{pattern, raises_alarm};
 const HEADINGS: &[&str] = &["The following additional packages will be installed:", "Installing dependencies:"];
 
 pub fn read(claims: &mut Claims) {
-    let (lines, mut dependencies, mut is_listing) = (claims.lines, FxHashSet::default(), false);
+    let lines = claims.lines;
+    let mut dependencies = FxHashSet::default();
+    let mut is_listing = false;
     for (at, line) in lines.numbered().take(lines.last_with_text()) {
         if is_listing && indent_of(line) > 0 {
             dependencies.extend(line.split_whitespace());

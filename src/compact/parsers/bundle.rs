@@ -3,6 +3,7 @@
 use super::claims::Claims;
 use crate::compact::pattern::pattern;
 
+/// A shorter list is worth seeing whole.
 const FEWEST_ASSETS: usize = 20;
 const LARGEST_KEPT: usize = 8;
 

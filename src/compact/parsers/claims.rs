@@ -12,6 +12,7 @@ use crate::compact::stage::Stage;
 /// Later failures keep their name, place, message and values, and their source only if it is new.
 pub const FAILURES_IN_FULL: usize = 5;
 
+/// What a line is. A failure and a mention carry the name of their test.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Claim<'a> {
     /// Totals, messages, values, and whatever is not understood. It stays.
@@ -24,6 +25,7 @@ pub enum Claim<'a> {
     Source,
 }
 
+/// The claims on one document, until [`Claims::settle`] acts on them.
 pub struct Claims<'a, 'd> {
     pub document: &'d mut Document<'a>,
     pub lines: Lines<'a>,
@@ -86,7 +88,13 @@ impl<'a, 'd> Claims<'a, 'd> {
     pub fn drop_empty_suites(&mut self, heading: &Pattern) {
         let lines = self.lines;
         for at in (0..lines.len()).rev().filter(|&at| heading.is_match(lines[at])) {
-            if self.all_go((at + 1..lines.len()).take_while(|&under| indent_of(lines[under]) > indent_of(lines[at]))) {
+            let is_under = |line: &str| indent_of(line) > indent_of(lines[at]);
+            let end = lines.end_of(at + 1, |line| is_blank(line) || is_under(line));
+            // What a test prints is not indented, and its suite goes on below that.
+            let after_prints = lines.end_of(end, |line| indent_of(line) == 0 && !is_blank(line));
+            let is_interrupted = indent_of(lines[at]) > 0 && is_under(lines.line(after_prints));
+            let has_tests = (at + 1..end).any(|under| self.get(under) == Claim::Pass);
+            if has_tests && !is_interrupted && self.all_go((at + 1..end).filter(|&under| !is_blank(lines[under]))) {
                 self.set(at, Claim::Noise);
             }
         }
@@ -120,16 +128,20 @@ impl<'a, 'd> Claims<'a, 'd> {
 
     /// Marks the document.
     pub fn settle(self) {
-        let (detailed, last) = (self.detailed(), self.lines.last_with_text());
+        let detailed = self.detailed();
+        let last = self.lines.last_with_text();
         // A run that was cut short has no totals, and only its last line shows how far it got.
         let has_totals =
             (last.saturating_sub(4)..last).any(|at| self.get(at) == Claim::None && !is_blank(self.lines[at]));
-        let (mut failures, mut sources, mut heading) = (0, FxHashSet::default(), None);
+        let mut failures = 0;
+        let mut sources = FxHashSet::default();
+        let mut heading = None;
         for (at, &(claim, rule)) in self.claims.iter().enumerate() {
             heading = heading.filter(|_| self.document.protection(at) == Protection::Quoted);
             match claim {
                 Claim::Failure(_) => {
-                    (failures, heading) = (failures + 1, Some(at));
+                    failures = failures + 1;
+                    heading = Some(at);
                     self.document.set_role(at, Role::Failure);
                 }
                 Claim::Pass if at == last && !has_totals => {}
@@ -146,6 +158,7 @@ impl<'a, 'd> Claims<'a, 'd> {
     }
 }
 
+/// A test's name without its file, module or suites.
 pub fn short_name(name: &str) -> &str {
     [" › ", " > ", "::"].iter().fold(name, |name, separator| name.rsplit(separator).next().unwrap_or(name))
 }

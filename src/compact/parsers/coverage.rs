@@ -3,6 +3,7 @@
 use super::claims::Claims;
 use crate::compact::pattern::pattern;
 
+/// A short table is worth seeing whole.
 const FEWEST_COVERED: usize = 12;
 
 pub fn read(claims: &mut Claims) {

@@ -4,6 +4,7 @@ use crate::compact::document::{Document, Lines, Protection, indent_of};
 use crate::compact::pattern::{ALARM, Pattern, pattern};
 use crate::compact::stage::Stage;
 
+/// Drops the frames that `runtimes` or `libraries` match.
 pub fn fold(document: &mut Document, runtimes: &[&Pattern], libraries: &[&Pattern]) {
     let lines = document.lines;
     // With no error in sight it is a dump of threads or a profile, whose frames are the answer.
@@ -15,10 +16,12 @@ pub fn fold(document: &mut Document, runtimes: &[&Pattern], libraries: &[&Patter
         return;
     }
     let rule = document.rule(Stage::Frames, "runtime or library frame", Protection::Quoted);
-    let (mut at, mut is_first) = (0, true);
+    let mut at = 0;
+    let mut is_first = true;
     while at < lines.len() {
         let Some(size) = document.is_free(at, rule).then(|| frame_at(lines, at)).flatten() else {
-            (at, is_first) = (at + 1, true);
+            at = at + 1;
+            is_first = true;
             continue;
         };
         let frame = &lines[at..at + size];
@@ -36,13 +39,15 @@ pub fn fold(document: &mut Document, runtimes: &[&Pattern], libraries: &[&Patter
             // Python underlines the part of a line that failed. In outer frames that is only the next call.
             document.drop(at + size - 1, rule);
         }
-        (at, is_first) = (at + size, false);
+        at = at + size;
+        is_first = false;
     }
 }
 
 /// The number of lines in the frame that starts at `at`.
 fn frame_at(lines: Lines, at: usize) -> Option<usize> {
-    let (line, next) = (lines.line(at), lines.line(at + 1));
+    let line = lines.line(at);
+    let next = lines.line(at + 1);
     if pattern!(r#"^\s+File ".+", line \d+"#, r"^\S+\.py:\d+: in \S+$").is_match(line) {
         let is_source =
             |source: &str| indent_of(source) > indent_of(line) && !source.trim_start().starts_with("File \"");

@@ -26,7 +26,9 @@ pub fn protect_messages(document: &mut Document) {
 }
 
 pub fn read(claims: &mut Claims) {
-    let (lines, rule, document) = (claims.lines, claims.rule, &mut *claims.document);
+    let lines = claims.lines;
+    let rule = claims.rule;
+    let document = &mut *claims.document;
     let headers = (0..lines.len()).filter(|&at| document.protection(at) == Protection::Open);
     let mut authors = FxHashSet::default();
     let headers: Vec<(usize, usize, String)> = headers.filter_map(|at| header_at(lines, at, &mut authors)).collect();

@@ -6,6 +6,7 @@ use crate::compact::document::{Document, Lines, Protection};
 use crate::compact::pattern::pattern;
 use crate::compact::stage::Stage;
 
+/// Bounds the search for where a path ends in a minified line.
 const LONGEST_PATH: usize = 400;
 
 /// The hits in one file.
@@ -17,7 +18,8 @@ pub struct File<'a> {
 /// `is_search` says that a search printed the document. Otherwise its
 /// lines have to look unlike diagnostics.
 pub fn group<'a>(document: &mut Document<'a>, is_search: bool) -> Vec<File<'a>> {
-    let (lines, rule) = (document.lines, document.rule(Stage::Search, "repeated path", Protection::Open));
+    let lines = document.lines;
+    let rule = document.rule(Stage::Search, "repeated path", Protection::Open);
     let mut files = files_in(lines, is_search);
     files.retain(|file| file.lines.clone().all(|at| document.is_free(at, rule)));
     for file in &files {
@@ -36,7 +38,8 @@ fn is_numbered(hit: &str) -> bool {
 }
 
 fn files_in<'a>(lines: Lines<'a>, is_search: bool) -> Vec<File<'a>> {
-    let (mut files, mut at) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut at = 0;
     while at < lines.len() {
         let Some((path, numbered)) = path_at(lines, at, is_search) else {
             at += 1;

@@ -4,6 +4,7 @@ use super::claims::Claims;
 use crate::compact::document::squeeze;
 use crate::compact::pattern::pattern;
 
+/// Fewer rows do not pay for the line that gives what they share.
 const FEWEST_ENTRIES: usize = 4;
 
 struct Entry<'a> {
@@ -27,7 +28,8 @@ pub fn read(claims: &mut Claims) {
     };
     let entries: Vec<Entry> = claims.lines.numbered().filter_map(entry).collect();
     for listing in entries.chunk_by(|a, b| a.at + 1 == b.at).filter(|listing| listing.len() >= FEWEST_ENTRIES) {
-        let (first, end) = (&listing[0], listing[0].at + listing.len());
+        let first = &listing[0];
+        let end = listing[0].at + listing.len();
         // A row that is not understood, such as a device's, would be left in another layout.
         let is_row = |at: usize| pattern!(r"^[-bcdlps][-rwxsStT?]{9}").is_match(claims.lines.line(at));
         let is_whole = !is_row(end) && !is_row(first.at.wrapping_sub(1));
@@ -53,7 +55,8 @@ fn rows(listing: &[Entry]) -> Vec<String> {
     let has_links = listing.iter().any(|entry| entry.mode.starts_with('-') && entry.links != "1");
 
     let row = |Entry { mode, links, owner, size, date, name, .. }: &Entry| {
-        let (owner, date) = ((!shares_owner).then_some(&**owner), (!shares_date).then_some(&**date));
+        let owner = (!shares_owner).then_some(&**owner);
+        let date = (!shares_date).then_some(&**date);
         let cells =
             [(!shares_modes).then_some(*mode), has_links.then_some(*links), owner, Some(*size), date, Some(*name)];
         let slash = if shares_modes && mode.starts_with('d') && !name.ends_with('/') { "/" } else { "" };

@@ -27,7 +27,7 @@ mod tap;
 mod unittest;
 mod vitest;
 
-pub use self::claims::{Claim, Claims};
+pub use self::claims::{Claim, Claims, short_name};
 pub use self::diagnostics::Format;
 pub use self::git_log::protect_messages;
 pub use self::named::Parser;

@@ -17,6 +17,7 @@ pub fn read(claims: &mut Claims) {
     group(claims.document);
 }
 
+/// Puts the names in each folder on one line.
 pub fn group(document: &mut Document) {
     let rule = document.rule(Stage::Search, "repeated folder", Protection::Open);
     for folder in folders_in(document.lines) {
@@ -26,8 +27,8 @@ pub fn group(document: &mut Document) {
 
 /// Past the limit, every folder keeps as many names as `budget` allows for all.
 pub fn fit(document: &mut Document, budget: usize) {
-    let (mut folders, rule) =
-        (folders_in(document.lines), document.rule(Stage::Search, "names in a folder", Protection::Open));
+    let mut folders = folders_in(document.lines);
+    let rule = document.rule(Stage::Search, "names in a folder", Protection::Open);
     folders.retain(|folder| document.shown(folder.lines.start).is_some());
     let size_at = |cap| folders.iter().map(|folder| folder.render(cap, document).len() + 1).sum::<usize>();
     let longest = folders.iter().map(|folder| folder.names.len()).max().unwrap_or(0).min(budget);
@@ -48,7 +49,8 @@ fn split(line: &str) -> Option<(&str, &str)> {
 }
 
 fn folders_in(lines: Lines<'_>) -> Vec<Folder<'_>> {
-    let (mut folders, mut at) = (Vec::new(), 0);
+    let mut folders = Vec::new();
+    let mut at = 0;
     while at < lines.len() {
         let paths: Vec<(&str, &str)> = lines[at..].iter().map_while(|line| split(line)).collect();
         let end = at + paths.len();

@@ -9,7 +9,8 @@ use crate::compact::pattern::pattern;
 pub fn read(claims: &mut Claims) {
     shorten_summary(claims);
     drop_worker_starts(claims);
-    let (mut in_traceback, mut listing) = (false, 0..0);
+    let mut in_traceback = false;
+    let mut listing = 0..0;
     for at in 0..claims.lines.len() {
         let line = claims.lines.line(at);
         if let Some([rule, title]) = pattern!(r"^([=_!-])[=_!-]{2,} (\S.*?) [=_!-]{3,}$").groups(line) {
@@ -55,7 +56,8 @@ fn drop_worker_starts(claims: &mut Claims) {
 /// A heading gives no file, so a name counts as detailed only if each of its bearers has details.
 fn shorten_summary(claims: &mut Claims) {
     let summary = pattern!(r"^((?:FAILED|ERROR) (\S+?::[^\[ ]+(?:\[.*?\])?))(?: - .*)?$");
-    let (mut tests, mut ids) = (FxHashMap::<&str, (usize, Vec<(usize, &str)>)>::default(), FxHashSet::default());
+    let mut tests = FxHashMap::<&str, (usize, Vec<(usize, &str)>)>::default();
+    let mut ids = FxHashSet::default();
     for (at, line) in claims.lines.numbered() {
         if let Claim::Failure(name) = claims.get(at) {
             tests.entry(name).or_default().0 += 1;

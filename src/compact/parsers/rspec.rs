@@ -12,7 +12,8 @@ pub fn read(claims: &mut Claims) {
     let Some(end) = lines.iter().position(|line| ends_outline.is_match(line)) else { return };
     let is_prose = |line: &str| !pattern!(r"\S  |\t|:\d").is_match(line);
     for at in (0..end).rev() {
-        let (line, indent) = (lines.line(at), indent_of(lines.line(at)));
+        let line = lines.line(at);
+        let indent = indent_of(lines.line(at));
         let heads_more = indent_of(lines.line(at + 1)) > indent;
         if indent > 0 && !is_prose(line) || indent == 0 && !is_blank(line) && !heads_more {
             break;

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::language::Language;
-use super::listing::{Fate, Line, gap_label, gaps};
 use super::outline::{Comment, Outline};
+use crate::compact::document::{Document, Protection, Rule, gap, is_blank};
 use crate::compact::pattern::pattern;
+use crate::compact::stage::Stage;
+use crate::text::cut::char_count;
 
 /// Documentation, and comments that a compiler, a linter or a reviewer of unsafe code acts on.
 fn has_meaning(opening: &str) -> bool {
@@ -19,57 +21,60 @@ fn has_meaning(opening: &str) -> bool {
 }
 
 /// `minimal`: removes plain comments, and all but one blank line of each run.
-pub fn drop_comments(lines: &mut [Line], outline: &Outline, language: &Language) {
+pub fn drop_comments(document: &mut Document, outline: &Outline, language: &Language) {
+    let rule = document.rule(Stage::Source, "plain comment or blank line", Protection::Open);
     // Backwards, since a Go comment documents a declaration only if the comments below it do.
     for comment in outline.comments.iter().rev() {
-        if is_removable(lines, comment, language) {
-            remove(lines, comment);
+        if is_removable(document, comment, language, rule) {
+            remove(document, comment, rule);
         }
     }
-    let in_string = marked(lines.len(), &outline.strings);
+    let in_string = marked(document.lines.len(), &outline.strings);
     let mut follows_blank = true;
-    for (line, in_string) in lines.iter_mut().zip(in_string).filter(|(line, _)| line.fate == Fate::Shown) {
-        if line.is_blank() && follows_blank && !in_string {
-            line.hide(Fate::Dropped);
+    for (at, in_string) in in_string.into_iter().enumerate() {
+        let Some(line) = document.shown(at) else { continue };
+        if is_blank(line) && follows_blank && !in_string {
+            document.drop(at, rule);
         }
-        follows_blank = line.is_blank();
+        follows_blank = is_blank(line);
     }
 }
 
-fn is_removable(lines: &[Line], &Comment { start, end, in_body }: &Comment, language: &Language) -> bool {
-    let (Some(first), Some(last)) = (lines.get(start.row), lines.get(end.row)) else { return false };
-    let Some((code, opening)) = first.text.split_at_checked(start.column) else { return false };
-    let ends_its_line = last.text.get(end.column..).is_none_or(|rest| rest.trim().is_empty());
-    let is_above_code = || lines.get(end.row + 1).is_some_and(|next| next.fate == Fate::Shown && !next.is_blank());
-    let is_doc = language.documents_by_position && !in_body && code.trim().is_empty() && is_above_code();
-    ends_its_line && !first.pinned && !is_doc && !has_meaning(opening)
+fn is_removable(document: &Document, comment: &Comment, language: &Language, rule: Rule) -> bool {
+    let &Comment { start, end, in_body } = comment;
+    let Some((code, opening)) = document.shown(start.row).and_then(|line| line.split_at_checked(start.column)) else {
+        return false;
+    };
+    let ends_its_line = document.lines.line(end.row).get(end.column..).is_none_or(is_blank);
+    let is_above_code = || document.shown(end.row + 1).is_some_and(|next| !is_blank(next));
+    let is_doc = language.documents_by_position && !in_body && is_blank(code) && is_above_code();
+    ends_its_line && document.is_free(start.row, rule) && !is_doc && !has_meaning(opening)
 }
 
-fn remove(lines: &mut [Line], &Comment { start, end, .. }: &Comment) {
-    let first = &mut lines[start.row];
-    match first.text[..start.column].trim_end() {
-        "" => first.hide(Fate::Dropped),
-        code => first.text = code,
+fn remove(document: &mut Document, &Comment { start, end, .. }: &Comment, rule: Rule) {
+    let line = document.lines[start.row];
+    let line_end = if line.ends_with('\r') { "\r" } else { "" };
+    match line[..start.column].trim_end() {
+        "" => document.drop(start.row, rule),
+        code => document.rewrite(start.row, &format!("{code}{line_end}"), rule),
     }
-    lines[start.row + 1..=end.row].iter_mut().for_each(|line| line.hide(Fate::Dropped));
+    document.drop_all(start.row + 1..end.row + 1, rule);
 }
 
 /// `aggressive`: also folds imports and function bodies, where that is shorter than showing them.
-pub fn fold_bodies(lines: &mut [Line], outline: &Outline) {
-    let folded = marked(lines.len(), outline.bodies.iter().chain(&outline.imports));
-    let key = marked(lines.len(), &outline.key_rows);
-    for row in 0..lines.len() {
-        let joins_imports =
-            || lines[row].is_blank() && row > 0 && folded[row - 1] && folded.get(row + 1) == Some(&true);
-        if !key[row] && (folded[row] || joins_imports()) {
-            lines[row].hide(Fate::Omitted);
-        }
-    }
-    for gap in gaps(lines) {
-        let label = gap_label(&gap);
-        let mut omitted: Vec<_> = lines[gap].iter_mut().filter(|line| line.fate == Fate::Omitted).collect();
-        if omitted.iter().map(|line| line.chars()).sum::<usize>() <= label.len() {
-            omitted.iter_mut().for_each(|line| line.fate = Fate::Shown);
+pub fn fold_bodies(document: &mut Document, outline: &Outline) {
+    let lines = document.lines;
+    let rule = document.rule(Stage::Source, "import or body", Protection::Open);
+    let in_fold = marked(lines.len(), outline.bodies.iter().chain(&outline.imports));
+    let is_key = marked(lines.len(), &outline.key_rows);
+    let joins_folds =
+        |at: usize| is_blank(lines[at]) && at > 0 && in_fold[at - 1] && in_fold.get(at + 1) == Some(&true);
+    let folds = |at: usize| !is_key[at] && (in_fold[at] || joins_folds(at));
+    let shown: Vec<usize> = (0..lines.len()).filter(|&at| document.shown(at).is_some()).collect();
+    for run in shown.chunk_by(|&a, &b| folds(a) == folds(b)).filter(|run| folds(run[0])) {
+        let chars: usize = run.iter().filter_map(|&at| document.shown(at)).map(|line| char_count(line) + 1).sum();
+        if chars > gap(run[0], run[run.len() - 1]).len() {
+            run.iter().for_each(|&at| document.cut(at, rule));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+/// A grammar, and the kinds of its nodes.
 pub struct Language {
     pub grammar: fn() -> tree_sitter::Language,
     pub imports: &'static [&'static str],

@@ -14,12 +14,14 @@ const MAX_PROGRESS_REPORTS: usize = 20_000;
 const CONTROL_FLOW: &[&str] =
     &["if", "for", "while", "loop", "do", "switch", "match", "select", "try", "with", "return", "throw", "raise"];
 
+/// Where a comment is, and whether that is inside a function.
 pub struct Comment {
     pub start: Point,
     pub end: Point,
     pub in_body: bool,
 }
 
+/// The parts of one parsed file.
 #[derive(Default)]
 pub struct Outline {
     pub comments: Vec<Comment>,
@@ -69,7 +71,8 @@ impl Outline {
     }
 
     fn visit(&mut self, node: Node, parent_is_error: bool, source: &str, language: &Language) {
-        let (kind, rows) = (node.kind(), rows_of(node));
+        let kind = node.kind();
+        let rows = rows_of(node);
         let name_row = || node.child_by_field_name("name").unwrap_or(node).start_position().row;
         if matches!(kind, "comment" | "line_comment" | "block_comment") {
             // Where the parser is lost, what looks like a comment may be inside a string.
@@ -113,7 +116,8 @@ impl Outline {
         let list = body.named_children(&mut cursor).find(|child| child.kind() == "statement_list").unwrap_or(body);
         for (index, statement) in list.named_children(&mut cursor).enumerate() {
             let inner = statement.named_child(0).filter(|_| statement.kind() == "expression_statement");
-            let (kind, rows) = (inner.unwrap_or(statement).kind(), rows_of(statement));
+            let kind = inner.unwrap_or(statement).kind();
+            let rows = rows_of(statement);
             if index == 0 && kind == "string" {
                 self.key_rows.push(rows);
             } else if kind.split('_').any(|word| CONTROL_FLOW.contains(&word)) {

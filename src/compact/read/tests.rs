@@ -15,7 +15,10 @@ const SAMPLES: &[(&str, &str)] = &[
 ];
 
 fn filtered(path: &str, text: &str, level: Level) -> String {
-    shorten(&Request { path, level, ..Request::default() }, text, &mut listing::lines_of(text), "").0.text
+    let arena = Bump::new();
+    let mut document = Document::new(&arena, text, 1);
+    mark_source(&mut document, text, &Request { path, level, ..Request::default() });
+    document.render().0 + "\n"
 }
 
 fn shortened(request: Request) -> Option<String> {
@@ -62,6 +65,20 @@ fn short_reads_and_other_languages_stay_exact() {
 }
 
 #[test]
+fn instructions_and_files_in_the_exact_folders_are_never_cut() {
+    let text = &"Always check the totals first.\n".repeat(900);
+    let exact_folders = &["C:\\Users\\Ana\\stow".to_owned(), "/p/@kept".to_owned()];
+    let is_cut = |cwd, path| {
+        shortened(Request { text, cwd, path, exact_folders, max_lines: Some(40), ..Request::default() }).is_some()
+    };
+    for path in ["AGENTS.md", "docs/../CLAUDE.md", ".pi/skills/ship/run.py", "@kept/a.txt"] {
+        assert!(!is_cut("/p", path), "{path}");
+    }
+    assert!(!is_cut("C:\\Users\\Ana\\p", "c:/users/ana/STOW/a.txt"));
+    assert!(is_cut("/p", "notes.md") && is_cut("/p", "kept/a.txt"));
+}
+
+#[test]
 fn truncation_keeps_both_ends_the_signatures_and_pis_footer() {
     let footer = "\n\n[Showing lines 1-331 of 900 (50.0KB limit). Use offset=332 to continue.]";
     let source = format!("{}last_line(){footer}", functions(30));
@@ -88,7 +105,8 @@ fn deep_nesting_and_huge_files_are_safe() {
 
 #[test]
 fn the_original_is_stored_or_nothing_is_cut() {
-    let (folder, source) = (tempfile::tempdir().unwrap(), functions(30));
+    let folder = tempfile::tempdir().unwrap();
+    let source = functions(90);
     let request = Request { text: &source, path: "a.py", level: Level::Minimal, ..Request::default() };
     let store = Store::new(folder.path(), 1 << 20);
     let handle = compact_read(&request, Some(&store)).unwrap().unwrap().handle.unwrap();
@@ -99,11 +117,11 @@ fn the_original_is_stored_or_nothing_is_cut() {
 fn scrambled_source() -> impl Strategy<Value = String> {
     let real = SAMPLES.iter().flat_map(|(_, source)| source.lines()).filter(|line| !line.contains("UserScript"));
     let line = prop_oneof![9 => select(real.collect::<Vec<_>>()).prop_map(String::from), 1 => "[^\\[]{0,60}"];
-    vec(line, 70..200).prop_map(|lines| lines.join("\n"))
+    vec(line, 70..200).prop_map(|lines| format!("start\n{}\nend", lines.join("\n")))
 }
 
 fn gap_in(line: &str) -> Option<(usize, usize)> {
-    let range = line.strip_prefix("[line")?.strip_suffix(" omitted]")?.rsplit(' ').next()?;
+    let range = line.strip_prefix("[… ")?.strip_suffix(']')?.rsplit(' ').next()?;
     let (first, last) = range.split_once('-').unwrap_or((range, range));
     Some((first.parse().ok()?, last.parse().ok()?))
 }
@@ -119,7 +137,7 @@ proptest! {
         max_lines in proptest::option::of(40..150usize),
         max_chars in proptest::option::of(1000..4000usize),
     ) {
-        let request = Request { text: &source, path, level, max_lines, max_chars, marker_gives_path: false };
+        let request = Request { text: &source, path, level, max_lines, max_chars, ..Request::default() };
         let Some(result) = compact_read(&request, None).unwrap() else { return Ok(()) };
         prop_assert!(result.after < result.before && result.after <= max_chars.unwrap_or(usize::MAX));
         prop_assert!(result.text.lines().count() <= max_lines.unwrap_or(usize::MAX));

@@ -161,3 +161,34 @@ fn a_dry_run_and_a_command_with_other_folders_stay() {
     assert_eq!(run("make -Bn", &commands), commands);
     assert_has(&run("make", &format!("{commands}gcc -I vendor -c x.c -o x.o\ndone\n")), &["-I vendor"]);
 }
+
+#[test]
+fn a_suites_title_goes_with_its_last_test() {
+    for (form, totals) in [
+        ("  TITLE\n    GET /users/:id\n      ✔ works\n", "\n  30 passing (2s)"),
+        ("  #TITLE\n    GET /users/:id\n      ✓ works (1 ms)", "\nTest Suites: 1 passed"),
+        ("# Subtest: TITLE\n    # Subtest: works\n    ok 1 - works\n    1..1\nok 1 - users", "1..30\n# tests 30"),
+        ("TITLE::Users\n  works\n", "Finished in 1 second (files took 1 second to load)"),
+        ("TITLE\n ✔ Works\n", "PHPUnit 9 by Sebastian Bergmann\nOK (30 tests)"),
+        ("TITLE.test.ts:\n(pass) works\n", " 30 expect() calls"),
+        ("TITLE [test/a.exs]\n  * test works (0.1ms) [L#4]\n", "30 tests, 0 failures"),
+    ] {
+        let suites = lines(30, |n| form.replace("TITLE", &format!("Suite{}", word(n))));
+        let text = run("./test", &format!("{suites}{totals}\n"));
+        assert!(!text.replace("Suites", "").contains("Suite") && !text.contains("GET"), "{text}");
+    }
+}
+
+#[test]
+fn a_suite_with_a_failure_a_pending_test_or_a_print_keeps_its_title() {
+    let ticks = lines(12, |n| format!("    ✔ works with {} and the others", word(n)));
+    let suites = format!("  one\n{ticks}    1) fails\n  two\n{ticks}    - waits\n  three\n{ticks}total is 3\n{ticks}");
+    let text = run("mocha", &format!("{suites}\n  48 passing (2s)\n"));
+    assert_has(&text, &["  one\n    1) fails\n  two\n    - waits\n  three\ntotal is 3\n"]);
+}
+
+#[test]
+fn a_few_lines_of_noise_are_not_worth_a_handle() {
+    let output = lines(14, |n| format!("test cart::{} ... ok", word(n))) + "\ntest result: ok. 14 passed\n";
+    assert_eq!(run("cargo test", &output), output);
+}

@@ -60,10 +60,12 @@ fn noise_goes_keep_wins_and_each_cut_names_its_rule() {
 
 #[test]
 fn a_filter_leaves_other_tools_files_diffs_and_failures_alone() {
-    let (output, greedy) = (kiln_output(), "version = 1\nsigns = ['kilnctl v']\nnoise = ['.']\n");
+    let output = kiln_output();
+    let greedy = "version = 1\nsigns = ['kilnctl v']\nnoise = ['.']\n";
     assert!(run_filtered(KILN, "./check", &output.replace("kilnctl", "oven")).stages.is_empty());
     assert_eq!(run_filtered(greedy, "cat kiln.txt", &output).text, output);
-    let (diff, values) = ("--- a/x.rs\n+++ b/x.rs\n@@ -1 +1 @@\n-one\n+two\n", "  left: 1\n right: 2\n");
+    let diff = "--- a/x.rs\n+++ b/x.rs\n@@ -1 +1 @@\n-one\n+two\n";
+    let values = "  left: 1\n right: 2\n";
     let text = run_filtered(greedy, "./check", &format!("{output}{diff}---- a stdout ----\n{values}")).text;
     assert_has(&text, &[diff, values, "history_get"]);
 }

@@ -19,7 +19,8 @@ fn follow(folder: &Path, path: &Path, shown: &str) -> (Compacted, Store) {
 #[test]
 fn only_pis_own_file_for_this_output_is_read() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, inner) = (folder.path(), folder.path().join("inner"));
+    let folder = folder.path();
+    let inner = folder.join("inner");
     fs::create_dir(&inner).unwrap();
     let output = format!("start\n{}end\n", "more\n".repeat(2_000));
     let is_read = |path: &Path, shown| follow(folder, path, shown).0.text.contains("start");
@@ -59,8 +60,8 @@ fn a_file_read_in_pieces_keeps_its_counts_and_its_bytes() {
 #[test]
 fn past_256_megabytes_the_start_and_the_end_are_used_and_it_says_so() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut file, filler) =
-        (File::create(pi_file(folder.path())).unwrap(), format!("{}\n", "-".repeat(999)).repeat(4_100));
+    let mut file = File::create(pi_file(folder.path())).unwrap();
+    let filler = format!("{}\n", "-".repeat(999)).repeat(4_100);
     write!(file, "error: at the start\n{filler}").unwrap();
     file.seek(SeekFrom::Start(300_000_000)).unwrap();
     writeln!(file, "{filler}end").unwrap();

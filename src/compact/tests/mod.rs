@@ -2,6 +2,7 @@ mod answers;
 mod filters;
 mod fixtures;
 mod full_output;
+mod many_failures;
 mod past_the_limit;
 mod pitfalls;
 mod properties;

@@ -26,7 +26,8 @@ proptest! {
             _ => format!("then came {} at last", word(n)),
         });
         let text = run_with(&limited(max_chars), "./job", &envelope::with_status(&output, Some(exit_code))).text;
-        let (mut next, mut shown) = (1, 0);
+        let mut next = 1;
+        let mut shown = 0;
         for line in text.lines().take_while(|line| !line.starts_with("[Compacted")) {
             match pattern!(r"^\[… (\d+) lines? cut: (\d+)-?(\d*)\]$").groups(line) {
                 Some([count, first, last]) => {
@@ -36,7 +37,8 @@ proptest! {
                 }
                 None => {
                     prop_assert!(line.contains(&format!(" {} ", word(next - 1))), "{} is not line {}", line, next);
-                    (next, shown) = (next + 1, shown + 1);
+                    next = next + 1;
+                    shown = shown + 1;
                 }
             }
         }
@@ -68,8 +70,8 @@ fn a_saved_log_is_searched_for_its_cause_and_a_lock_file_keeps_its_ends() {
 fn a_table_keeps_its_header_its_count_and_the_unusual_rows() {
     for separator in [",", " | ", "\t", "    "] {
         let row = |n: usize| {
-            let (state, cents) =
-                (if n == 700 { "lost" } else { "paid" }, if n == 1_500 { 990_000 } else { scattered(n) });
+            let state = if n == 700 { "lost" } else { "paid" };
+            let cents = if n == 1_500 { 990_000 } else { scattered(n) };
             [n.to_string(), word(n), state.into(), cents.to_string()].join(separator)
         };
         let header = ["id", "customer", "state", "cents"].join(separator);
@@ -150,10 +152,10 @@ fn a_gap_in_json_gives_its_lines() {
         "./export",
         &format!(
             "[\n{}]\n",
-            lines(900, |n| format!("  {{\n    \"name\": \"{}\"\n  }},", word(n))).trim_end_matches(",\n")
+            lines(2_900, |n| format!("  {{\n    \"name\": \"{}\"\n  }},", word(n))).trim_end_matches(",\n")
         ),
     );
-    assert_has(&text, &["[… 896 cut in lines 11-2698]"]);
+    assert_has(&text, &["[… 2896 cut in lines 11-8698]"]);
 }
 
 #[test]
@@ -240,4 +242,49 @@ fn lines_that_start_with_a_time_are_no_log_of_commits() {
         _ => format!("{} went on with {} as planned", 1_700_000_000 + n, word(n)),
     };
     assert_has(&run("./job", &lines(3_000, line)), &["the disk is full"]);
+}
+
+#[test]
+fn what_is_kept_shrinks_gradually_and_distinct_data_fills_the_limit() {
+    let record = |n: usize| format!(r#"{{"page":"id{n}x","title":"{}"}}"#, format!("{} ", word(n)).repeat(20));
+    let json_lines = |count| lines(count, record);
+    let array = |count| format!("{{\"items\":[{}]}}", (0..count).map(record).collect::<Vec<_>>().join(","));
+    let keyed = |count| {
+        format!("{{{}}}", (0..count).map(|n| format!("\"id{n}x\":\"{}\"", word(n))).collect::<Vec<_>>().join(","))
+    };
+    let string = |count| format!("{{\"text\":\"{}\"}}", lines(count, |n| format!("id{n}x")).replace('\n', " "));
+    let long_line = |count| format!("{}\n{}", lines(20, word), lines(count, |n| format!("id{n}x")).replace('\n', " "));
+    let table = |count| lines(count, |n| format!("id{n}x,{},{}", word(n), scattered(n)));
+    let log = |count| lines(count, |n| format!("2026-01-05 09:00:00 INFO served id{n}x in {} ms", n % 9));
+    let flood = |count| lines(count, |n| format!("saved id{n}x{}", [" to the disk", " at last"][n / 7 % 2]));
+    let layouts: [(&dyn Fn(usize) -> String, bool); 8] = [
+        (&json_lines, true),
+        (&array, true),
+        (&keyed, true),
+        (&string, true),
+        (&long_line, true),
+        (&table, true),
+        (&log, false),
+        (&flood, false),
+    ];
+    for (output, is_distinct) in layouts {
+        let counts: Vec<usize> = (1..4_000).collect();
+        let fitting = counts.partition_point(|&count| output(count).len() <= 12_000);
+        let mut previous = fitting;
+        for percent in (105..=150).step_by(5).chain((175..=400).step_by(25).filter(|_| is_distinct)) {
+            let text = run("./survey", &output(fitting * percent / 100));
+            let kept = pattern!(r"id\d+x").find_iter(&text).count();
+            let least =
+                if is_distinct && percent <= 150 { fitting * 7 / 10 } else { previous.saturating_sub(fitting / 4) };
+            assert!(kept >= least, "{kept} of {fitting} at {percent}%, after {previous}:\n{text}");
+            previous = kept;
+        }
+    }
+}
+
+#[test]
+fn a_few_lines_past_the_limit_are_not_worth_a_handle() {
+    let prose = lines(900, |n| format!("went on with {} as planned", word(n)));
+    assert_eq!(run("./job", &prose[..12_200]), &prose[..12_200]);
+    assert!(char_count(&run("./job", &prose[..12_400])) <= 12_000);
 }

@@ -99,7 +99,8 @@ fn json_keeps_its_digits_and_its_unusual_records() {
 #[test]
 fn a_log_keeps_rare_statuses_and_slow_requests() {
     let log = lines(2_000, |n| {
-        let (status, time) = (if n == 700 { 503 } else { 200 }, if n == 900 { 31_000 } else { n % 90 });
+        let status = if n == 700 { 503 } else { 200 };
+        let time = if n == 900 { 31_000 } else { n % 90 };
         format!(
             "10.0.0.{} - - [02/Mar/2026:08:00:{:02} +0000] \"GET /item/{n} HTTP/1.1\" {status} {time}",
             n % 200,
@@ -200,7 +201,7 @@ fn wrong_settings_are_named() {
 }
 
 #[test]
-fn failures_past_the_limit_keep_every_name_and_the_first_details() {
+fn failures_past_the_limit_keep_every_name_and_value() {
     let failure = |n| {
         format!(
             "---- cart::{} stdout ----\n{}  left: {n}01\n",
@@ -210,7 +211,7 @@ fn failures_past_the_limit_keep_every_name_and_the_first_details() {
     };
     let text = run("cargo test", &format!("{}test result: FAILED. 0 passed; 120 failed\n", lines(120, failure)));
     (0..120).for_each(|n| assert_has(&text, &[&format!("cart::{} ", word(n))]));
-    assert_has(&text, &["left: 201", "120 failed", "lines cut: "]);
+    assert_has(&text, &["left: 201", "left: 11901", "120 failed", " cut in lines "]);
 }
 
 #[test]
@@ -224,7 +225,7 @@ fn a_status_keeps_the_state_of_a_rebase_or_a_bisect() {
         Changes not staged for commit:\n  (use \"git add <file>...\" to update what will be committed)\n  \
         (use \"git restore <file>...\" to discard changes in working directory)\n\tmodified:   b.rs\n";
     for state in [rebase, bisect] {
-        let text = run("git status", &format!("{state}\n{changes}"));
+        let text = run("git status", &format!("{state}\n{}", changes.repeat(3)));
         assert_has(&text, &[state, "modified:   a.rs", "modified:   b.rs", "history_get"]);
     }
 }

@@ -25,7 +25,10 @@ fn spliced() -> impl Strategy<Value = Vec<&'static str>> {
 fn check_promises(command: &str, text: &str, max_chars: usize) -> Result<(), TestCaseError> {
     let result = run_with(&limited(max_chars), command, text);
     prop_assert_eq!(result.after, char_count(&result.text));
-    prop_assert!(result.after <= result.before.min(max_chars));
+    prop_assert!(result.after <= result.before);
+    // Only failures take a result past the limit, and a cut has to be worth its handle.
+    let has_failures = || pattern::pattern!(r"(?i)fail|error|not ok|[✖✘✗×]").is_match(text);
+    prop_assert!(result.after <= max_chars + seal::WORTHWHILE_SAVING || has_failures());
     prop_assert_eq!(result.stages.iter().map(|stage| stage.saved).sum::<i64>(), (result.before - result.after) as i64);
     match result.handle {
         Some(handle) => {

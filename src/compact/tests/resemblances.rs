@@ -210,7 +210,8 @@ fn messages_that_end_in_a_carriage_return_all_stay() {
 
 #[test]
 fn text_beside_binary_bytes_stays() {
-    let (bytes, error) = ("\x01\x02\x03\x04".repeat(200), "error: cannot open config.toml");
+    let bytes = "\x01\x02\x03\x04".repeat(200);
+    let error = "error: cannot open config.toml";
     assert!(
         run("./run", &format!("{bytes}\n{error}\n"))
             .starts_with(&format!("[Binary output, 800 characters]\n{error}\n"))

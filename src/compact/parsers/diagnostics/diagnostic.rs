@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::compact::pattern::pattern;
 use crate::compact::shape::shape_of;
 
+/// Decides which setting applies, and whether a flood of warnings is only counted.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Origin {
     #[default]
@@ -27,6 +28,7 @@ pub struct Diagnostic<'a> {
     pub heading: Option<(usize, &'a str)>,
 }
 
+/// A diagnostic's lines by what they are for.
 pub enum Part {
     /// Has the location and the message.
     Headline(String),

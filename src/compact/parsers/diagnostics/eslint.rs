@@ -5,7 +5,8 @@ use crate::compact::document::{Lines, indent_of, is_blank, squeeze};
 use crate::compact::pattern::pattern;
 
 pub fn parse<'a>(lines: Lines<'a>, heading: usize) -> Vec<Diagnostic<'a>> {
-    let (file, problem) = (lines.line(heading), pattern!(r"^ +(\d+:\d+) +((?:error|warning|[✖⚠])  .*)$"));
+    let file = lines.line(heading);
+    let problem = pattern!(r"^ +(\d+:\d+) +((?:error|warning|[✖⚠])  .*)$");
     if is_blank(file) || indent_of(file) > 0 || !file.contains('.') {
         return Vec::new();
     }

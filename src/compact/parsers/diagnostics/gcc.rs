@@ -52,9 +52,12 @@ pub fn parse<'a>(lines: Lines<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         parts.push(part(clip(line, NOTE_CHARS).into()));
     }
     parts.push(Part::Headline(lines.line(at).into()));
-    let (mut owner, mut end, mut is_ours) = (at, at + 1, !is_in_system_header(location));
+    let mut owner = at;
+    let mut end = at + 1;
+    let mut is_ours = !is_in_system_header(location);
     loop {
-        let (line, next) = (lines.line(end), past_preamble(end));
+        let line = lines.line(end);
+        let next = past_preamble(end);
         let excerpt = if end == owner + 1 { &lines[end..lines.end_of(end, is_excerpt)] } else { &[] };
         // A label or a fix means something only in its column.
         if excerpt.iter().any(|line| line.trim_start().starts_with('|') && !is_caret(line)) {
@@ -64,7 +67,8 @@ pub fn parse<'a>(lines: Lines<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         } else if is_excerpt(line) || (end == owner + 1 && is_caret(lines.line(end + 1))) {
             parts.extend(is_ours.then(|| Part::Source(squeeze(line))));
         } else if pattern!(r"^\S+:\d+(?::\d+)?: note: ").is_match(lines.line(next)) {
-            (owner, end) = (next, next);
+            owner = next;
+            end = next;
             let note = lines.line(next);
             // An indented note explains the one before it, wherever it points.
             is_ours = !is_in_system_header(note) && (is_ours || !note.contains(": note:  "));
@@ -77,6 +81,7 @@ pub fn parse<'a>(lines: Lines<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         }
         end += 1;
     }
-    let (location, message) = (location.into(), message.into());
+    let location = location.into();
+    let message = message.into();
     vec![Diagnostic { lines: start..end, is_error, location, message, parts, ..Diagnostic::default() }]
 }

@@ -31,6 +31,7 @@ struct Group<'a> {
     repeats: Vec<&'a str>,
 }
 
+/// Finds the diagnostics in any of `formats`, and groups them.
 pub fn fold(document: &mut Document, mut formats: Vec<Format>, settings: &Settings) {
     formats.sort_unstable();
     formats.dedup();
@@ -41,10 +42,14 @@ pub fn fold(document: &mut Document, mut formats: Vec<Format>, settings: &Settin
 }
 
 fn find<'a>(document: &mut Document<'a>, formats: &[Format], settings: &Settings) -> Vec<Found<'a>> {
-    let [build, lint] = [Stage::Build, Stage::Lint].map(|stage| document.rule(stage, "diagnostics", Protection::Open));
+    let build = document.rule(Stage::Build, "diagnostics", Protection::Open);
+    let lint = document.rule(Stage::Lint, "diagnostics", Protection::Open);
     let heading = pattern!(r"^\S.*:$|^(?:={2,}|#+|-{2,3}|\$|>) ?[^\s=#-]|^\[[a-zA-Z][^\]]*\]$");
-    let (lines, mut found) = (document.lines, Vec::new());
-    let (mut at, mut list, mut is_after_text) = (0, 0, false);
+    let lines = document.lines;
+    let mut found = Vec::new();
+    let mut at = 0;
+    let mut list = 0;
+    let mut is_after_text = false;
     while at < lines.len() {
         let mut parsed = formats.iter().map(|&format| (format, format.parse(lines, at)));
         let parsed = document.is_free(at, build).then(|| parsed.find(|(_, parsed)| !parsed.is_empty()));
@@ -75,7 +80,8 @@ fn show(document: &mut Document, found: &[Found]) {
     let mut kind_sizes = FxHashMap::<u64, usize>::default();
     found.iter().for_each(|one| *kind_sizes.entry(one.kind).or_default() += 1);
 
-    let (mut groups, mut group_of) = (Vec::<Group>::new(), FxHashMap::default());
+    let mut groups = Vec::<Group>::new();
+    let mut group_of = FxHashMap::default();
     for one @ Found { diagnostic, rule, kind, list } in found {
         let is_flood =
             !diagnostic.is_error && diagnostic.origin == Origin::Compiler && kind_sizes[kind] > LISTED_WARNINGS;
@@ -89,7 +95,9 @@ fn show(document: &mut Document, found: &[Found]) {
         }
     }
 
-    let (mut explained, mut needed_headings, mut errors) = (FxHashSet::default(), FxHashSet::default(), 0);
+    let mut explained = FxHashSet::default();
+    let mut needed_headings = FxHashSet::default();
+    let mut errors = 0;
     let mut first_shown = FxHashMap::default();
     for Group { first: Found { diagnostic, rule, kind, .. }, is_flood, repeats } in groups {
         errors += usize::from(diagnostic.is_error);
@@ -105,7 +113,8 @@ fn show(document: &mut Document, found: &[Found]) {
         } else {
             listed(&diagnostic.location, &repeats)
         };
-        let (at, mut text) = (diagnostic.lines.start, shown.collect::<Vec<_>>().join("\n"));
+        let at = diagnostic.lines.start;
+        let mut text = shown.collect::<Vec<_>>().join("\n");
         // A workspace's packages often each report the same errors, under their own headings.
         let earlier = *first_shown.entry((&diagnostic.location, diagnostic.identity())).or_insert(at);
         if earlier < at && text.len() > diagnostic.location.len() + LONGEST_REPEATED && diagnostic.heading.is_none() {

@@ -16,7 +16,8 @@ pub fn parse<'a>(lines: Lines<'a>, start: usize) -> Vec<Diagnostic<'a>> {
     let is_caret = |at: usize| {
         lines.line(at).trim_start().starts_with('^') && lines.line(at).trim_matches([' ', '\t', '^', '~']).is_empty()
     };
-    let (mut parts, mut end) = (vec![Part::Headline(lines.line(start).into())], start + 1);
+    let mut parts = vec![Part::Headline(lines.line(start).into())];
+    let mut end = start + 1;
     if is_caret(start + 2) && !headline.is_match(lines.line(end)) {
         parts.push(Part::Source(format!("  {}", lines.line(end).trim())));
         end += 2;

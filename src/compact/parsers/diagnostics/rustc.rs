@@ -17,7 +17,9 @@ pub fn parse<'a>(lines: Lines<'a>, at: usize) -> Vec<Diagnostic<'a>> {
     // For an error every label counts; a warning's labels only restate its message.
     let detail = if is_error { Part::Note } else { Part::Advice };
 
-    let (mut parts, mut rule, mut is_clippy) = (Vec::new(), None, false);
+    let mut parts = Vec::new();
+    let mut rule = None;
+    let mut is_clippy = false;
     for at in at + 2..end {
         let line = lines.line(at);
         let named = pattern!(
@@ -25,7 +27,8 @@ pub fn parse<'a>(lines: Lines<'a>, at: usize) -> Vec<Diagnostic<'a>> {
             r"= note: `#\[\w+\(([\w:]+)\)\]`.* by default$"
         );
         if let Some(name) = named.group(line) {
-            (rule, is_clippy) = (Some(name), is_clippy || line.contains("clippy"));
+            rule = Some(name);
+            is_clippy = is_clippy || line.contains("clippy");
         } else if let Some(marks) = pattern!(r"^ +\|(.*)$").group(line) {
             let label = pattern!(r"^[ |_/]*(?:[\^+~-]+(?:[ |_]+|$))*").replace_all(marks, "");
             parts.extend((!label.is_empty()).then(|| detail(format!("  ^ {label}"))));

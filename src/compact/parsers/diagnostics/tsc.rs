@@ -9,7 +9,8 @@ pub fn parse<'a>(lines: Lines<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         return Vec::new();
     };
     let is_underline = |at: usize| pattern!(r"^ +~+$").is_match(lines.line(at));
-    let (mut parts, mut end) = (vec![Part::Headline(lines.line(start).into())], start + 1);
+    let mut parts = vec![Part::Headline(lines.line(start).into())];
+    let mut end = start + 1;
     for at in start + 1..lines.len() {
         let line = lines.line(at);
         if is_blank(line) {
@@ -23,6 +24,7 @@ pub fn parse<'a>(lines: Lines<'a>, start: usize) -> Vec<Diagnostic<'a>> {
         }
         end = at + 1;
     }
-    let (location, message) = (location.into(), message.into());
+    let location = location.into();
+    let message = message.into();
     vec![Diagnostic { lines: start..end, is_error: true, location, message, parts, ..Diagnostic::default() }]
 }

@@ -1,9 +1,11 @@
 //! Hides common shapes of secrets. Redact before cutting: half a key no longer has its shape.
 
 mod assignments;
+mod judge;
 mod names;
 mod pattern;
 mod shapes;
+mod syntax;
 mod values;
 
 use std::borrow::Cow;
@@ -40,7 +42,8 @@ pub fn redact_part(text: &str, part: Range<usize>) -> Cow<'_, str> {
         return Cow::Borrowed(&text[part]);
     }
     secrets.sort_by_key(|secret| secret.start);
-    let (mut redacted, mut copied) = (String::with_capacity(shown.len()), shown.start);
+    let mut redacted = String::with_capacity(shown.len());
+    let mut copied = shown.start;
     for secret in secrets {
         if secret.start >= copied || redacted.is_empty() {
             redacted.push_str(&plain[copied..secret.start.max(copied)]);

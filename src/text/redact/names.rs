@@ -48,16 +48,26 @@ const HARMLESS: &[&str] = &[
     "page",
 ];
 
+/// What kind of secret a name announces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Holds {
     /// People choose passwords, so they need not look random.
     Password,
+    /// A token or key, which a service issues.
     Token,
     /// A secret only if the value looks generated.
     Perhaps,
 }
 
+/// `None` for a name that has nothing to do with a secret.
 pub fn holds(name: &str) -> Option<Holds> {
+    // `secrets` and `max_tokens` mostly hold names and counts, so a plural proves less.
+    let of_plural = || holds_one(name.strip_suffix(['s', 'S'])?).filter(|&one| one != Holds::Perhaps);
+    let is_passwords = name.to_ascii_lowercase().ends_with("passwords");
+    holds_one(name).or_else(|| of_plural().map(|one| if is_passwords { one } else { Holds::Perhaps }))
+}
+
+fn holds_one(name: &str) -> Option<Holds> {
     let mut words = words(name);
     let is_qualifier = |word: &String| QUALIFIERS.contains(&&**word) || word.starts_with(|c: char| c.is_ascii_digit());
     while words.len() > 1 && words.pop_if(|word| is_qualifier(word)).is_some() {}
@@ -79,6 +89,12 @@ pub fn holds(name: &str) -> Option<Holds> {
     }
 }
 
+/// Written as an environment variable or a constant is.
+pub fn is_variable(name: &str) -> bool {
+    !name.contains(|c: char| c.is_ascii_lowercase())
+}
+
+/// Whether `key` after this word names a secret.
 pub fn is_key_kind(word: &str) -> bool {
     KEY_KINDS.contains(&word)
 }
@@ -89,7 +105,8 @@ fn ends_in_key_kind(words: &[String]) -> bool {
 
 /// The words and numbers of an identifier in any style, in lower case.
 pub fn words(text: &str) -> Vec<String> {
-    let (bytes, mut words) = (text.as_bytes(), Vec::<String>::new());
+    let bytes = text.as_bytes();
+    let mut words = Vec::<String>::new();
     for (at, &byte) in bytes.iter().enumerate().filter(|(_, byte)| byte.is_ascii_alphanumeric()) {
         let previous = at.checked_sub(1).map_or(b' ', |before| bytes[before]);
         let opens_capitalised = previous.is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);

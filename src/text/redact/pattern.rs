@@ -2,6 +2,7 @@
 
 use regex::bytes::Regex;
 
+/// What stands in a secret's place.
 pub const REDACTED: &str = "[REDACTED]";
 
 /// Matches bytes with ASCII classes, which keeps large logs on the fast engines.

@@ -8,6 +8,9 @@ use regex::bytes::Regex;
 use super::pattern::compile;
 use super::values::{is_generated, is_placeholder};
 
+/// Stands for `WORD` in a pattern: one word of a shell command, with its quotes and escapes.
+const SHELL_WORD: &str = r#"(?:'[^'\n]*'|"(?:[^"\\\n]|\\.)*"|\\.|\S)+"#;
+
 /// Each pattern, whose group 1 is the part to hide, comes after words of which a match holds one, in lower
 /// case. Most texts hold none, and compiling every pattern would take longer than a small search.
 const SHAPES: &[(&str, &str)] = &[
@@ -21,25 +24,38 @@ const SHAPES: &[(&str, &str)] = &[
             r"(?:(?:\s|\\[nr]|[\w+/=.:>#-]){0,200}?-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----)?)",
         ),
     ),
-    ("eyj", r"(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*)"),
+    ("eyj", r"(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w=+/-]*)"),
     (
         "sk-|k_live|k_test",
-        r"(sk-(?:ant|proj|or|svcacct|admin)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_[A-Za-z0-9]{16,})",
+        r"(sk-(?:ant|proj|or|svcacct|admin)-[\w-]{16,}|sk-[A-Za-z0-9]{20}[\w-]*|[sr]k_(?:live|test)_[A-Za-z0-9]{16,})",
     ),
     (
         "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xox",
-        r"(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}|glpat-[\w-]{20,}|xox[abeprs]-[A-Za-z0-9-]{10,})",
+        r"(gh[pousr]_[A-Za-z0-9]{20}\w*|github_pat_\w{22,}|glpat-[\w-]{20,}(?:\.\w+)*|xox[abeprs]-[A-Za-z0-9-]{10,})",
     ),
     (
         "akia|asia|aiza|ya29|ctx7sk|pypi-",
-        r"((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{20,}|ctx7sk-[\w-]{16,}|pypi-AgE[\w-]{30,})",
+        r"((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{20,}(?:\.[\w-]+)*|ctx7sk-[\w-]{16,}|pypi-AgE[\w-]{30,})",
     ),
-    ("npm_|hf_|gsk_|xai-|pplx-|whsec_", r"((?:npm_|hf_|gsk_|xai-|pplx-|whsec_)[A-Za-z0-9]{30,})"),
+    ("npm_|hf_|gsk_|xai-|pplx-|whsec_", r"((?:npm_|hf_|gsk_|xai-|pplx-|whsec_)[A-Za-z0-9]{30}[\w+/=-]*)"),
     ("@", r#"://[^\s/:@"']*:([^\s/"']+)@"#),
     // Base64 holds slashes, but digits and then a slash are a port and a path.
     ("@", r"://[^\s/:@]*:(\d*[A-Za-z+][A-Za-z0-9+=]*/[A-Za-z0-9+/=]*)@"),
-    ("curl ", r#"curl [^\n|;]*?(?:-u|--user)[ =]["']?[^\s:"']+:([^\s"']+)"#),
-    ("authorization", r#"(?i:authorization)["']?\]?\s*[:=,]\s*["']?(?i:basic|bearer|token) +([\w.~+/|:-]{8,}=*)"#),
+    ("curl ", r#"curl [^\n|;]*?(?:-u|--user)[ =][^\s:"']+:(WORD)"#),
+    ("curl ", r#"curl [^\n|;]*?(?:-u|--user)[ =]"[^\s:"]+:((?:[^"\\\n]|\\.)+)"#),
+    ("curl ", r#"curl [^\n|;]*?(?:-u|--user)[ =]'[^\s:']+:((?:'\\''|[^'\n])+)"#),
+    (
+        "authorization",
+        r#"(?i:authorization)["']?\]?\s*[:=,]\s*["']?(?i:basic|bearer|token) +([\w.~+/|:-]{8}[^\s"'`\\]*)"#,
+    ),
+    // Digest, OAuth and AWS give a list of parameters, any of which may be the secret.
+    (
+        "authorization",
+        concat!(
+            r#"(?i:authorization)["']?\]?\s*[:=]\s*["']?[A-Za-z][\w-]{1,20} +"#,
+            r#"([\w-]+=(?:\\?"[^"\n]*"|[^\s,"'=]+)(?:,\s*[\w-]+=(?:\\?"[^"\n]*"|[^\s,"']+))*)"#,
+        ),
+    ),
     ("bearer", r"Bearer +([\w.~+/|-]{20,}=*)"),
     (
         "sg.|dop_v1_|shpat_|dckr_pat_|hvs.|xapp-|gocspx-|age-secret",
@@ -47,17 +63,20 @@ const SHAPES: &[(&str, &str)] = &[
     ),
     ("hooks", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),
     ("@tcp|@unix", r"\w:([^\s:@]+)@(?:tcp|unix)\("),
-    ("mysql|mariadb", r#"\b(?:mysql\w*|mariadb[\w-]*) (?:[^\n|;&]*? )?-p('[^'\n]+'|"[^"\n]+"|\S+)"#),
+    ("mysql|mariadb", r#"\b(?:mysql\w*|mariadb[\w-]*) (?:[^\n|;&]*? )?-p(WORD)"#),
     (
         " login |sshpass|mongo",
-        r#"(?:\b(?:docker|podman|helm registry|oc|az) login|sshpass|mongo(?:sh|dump)?) (?:[^\n|;&]*? )?-p ?('[^'\n]+'|"[^"\n]+"|\S+)"#,
+        r#"(?:\b(?:docker|podman|helm registry|oc|az) login|sshpass|mongo(?:sh|dump)?) (?:[^\n|;&]*? )?-p ?(WORD)"#,
     ),
-    ("sqlcmd", r#"sqlcmd (?:[^\n|;&]*? )?-P ?('[^'\n]+'|"[^"\n]+"|\S+)"#),
+    ("sqlcmd", r#"sqlcmd (?:[^\n|;&]*? )?-P ?(WORD)"#),
     ("jdbc:oracle", r"jdbc:oracle:\w+:\w+/([^\s@]+)@"),
     ("signature=|response=", r#"\b(?:Signature=|response=")([0-9a-f]{32,})"#),
-    ("redis-cli", r#"redis-cli (?:[^\n|;&]*? )?-a ('[^'\n]+'|"[^"\n]+"|\S+)"#),
-    ("password '|identified", r"(?i:(?:with|encrypted|login) password|identified (?:with \w+ )?by) '([^'\n]+)'"),
-    ("machine ", r"machine \S+\s+login \S+\s+password (\S+)"),
+    ("redis-cli", r#"redis-cli (?:[^\n|;&]*? )?-a (WORD)"#),
+    (
+        "password '|identified",
+        r"(?i:(?:with|encrypted|login) password|identified (?:with \w+ )?by) '((?:''|\\'|[^'\n])+)'",
+    ),
+    ("machine ", r"machine \S+\s+login \S+\s+password (WORD)"),
 ];
 
 /// In these places only a value that looks generated is a secret.
@@ -69,16 +88,18 @@ const PLACES: &[(&str, &str)] = &[
 
 static PATTERNS: [OnceLock<Regex>; SHAPES.len() + PLACES.len()] = [const { OnceLock::new() }; _];
 
+/// The places of the secrets in `text`, in no order.
 pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     let lower = text.to_ascii_lowercase();
     let rules = SHAPES.iter().chain(PLACES).enumerate();
     let hinted = rules.filter(move |(_, (hints, _))| hints.split('|').any(|hint| lower.contains(hint)));
     hinted.flat_map(move |(index, (_, source))| {
-        let pattern = PATTERNS[index].get_or_init(|| compile(source));
+        let pattern = PATTERNS[index].get_or_init(|| compile(&source.replace("(WORD)", &format!("({SHELL_WORD})"))));
         pattern.captures_iter(text.as_bytes()).filter_map(move |found| {
-            let (whole, secret) = (found.get(0)?, found.get(1)?.range());
+            let is_whole_match = found.get(0)?.start() == found.get(1)?.start();
+            let secret = found.get(1)?.range();
             let value = text.get(secret.clone())?.trim_matches(['"', '\'']);
-            let is_secret = (whole.start() < secret.start || !continues_word(&text[..secret.start]))
+            let is_secret = !(is_whole_match && continues_word(&text[..secret.start]))
                 && !is_placeholder(value)
                 && (index < SHAPES.len() || value.split(['=', ';']).any(is_generated));
             is_secret.then_some(secret)

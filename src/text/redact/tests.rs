@@ -85,6 +85,65 @@ fn secrets_are_hidden() {
     assert_eq!(redact("password = \"correct horse\""), "password = \"[REDACTED]\"");
 }
 
+/// What stands between « and » is hidden, and nothing else.
+#[test]
+fn a_value_is_hidden_to_its_end_and_no_further() {
+    for marked in [
+        "SMTP_PASSWORD=«abcd efgh ijkl mnop»\nSMTP_HOST=mail",
+        "export WALLET_SECRET=«my apple cherry» # cold",
+        ".env:3:SMTP_PASSWORD=«abcd efgh»\r\n",
+        "     3\tSMTP_PASSWORD=«abcd efgh»",
+        "a.yml:3:  password: «horse1 battery staple»",
+        "  - DB_PASSWORD=«abcd efgh»\n  - DB_USER=me",
+        "docker run -e \"DB_PASSWORD=«abcd efgh»\" app",
+        r#""A=1\nDB_PASSWORD=«abcd efgh»\nB=2""#,
+        "PGPASSWORD=«letmein» psql shop",
+        "DB_PASSWORD=«letmein» DB_USER=me tool",
+        "DB_PASSWORD=«letmein» tool --fast",
+        "DB_PASSWORD=«letmein» && tool",
+        "DB_PASSWORD=«letmein» \\\n  tool",
+        "API_TOKEN=«Zq7Zq7Zq7Zq7Zq7Zq7» tool sync",
+        "connecting with DB_PASSWORD=«letmein» to the shop",
+        "Server=db;Password=«{ab1;c}}d e}»;Port=1",
+        "Server=db; Password=«open sesame»; Port=1",
+        "Server=db;Password=\"«ab\"\"cd;e»\";Port=1",
+        r"DB_PASSWORD='«a'\''bc d»' tool",
+        r#"DB_PASSWORD="«abc1"'$x y'z» tool"#,
+        r"run DB_PASSWORD=«abc1\ def» tool",
+        "run DB_PASSWORD=«abc1'd e'f» tool",
+        "run DB_PASSWORD=«abc1\\\ndef» tool",
+        r"run DB_PASSWORD=«abc1\ndef\x22» tool",
+        r"DB_PASSWORD=$'«abc1\'d e»' tool",
+        r"password = '«ab\'cd ef1»' # x",
+        r#"{\"password\":\"«ab\\\"cd»\",\"user\":\"me\"}"#,
+        "password = \"«abc1\" +\n  \"def»\";",
+        "PRIVATE_KEY=\"«MIIEvQIBADANBgkqhkiG9w0B\nsecond\nthird==»\"\nPORT=1",
+        "PRIVATE_KEY=«MIIEvQIBADANBgkqhkiG9w0B\nZq7Zq7Zq7Zq7Zq7Zq7\nAb==»\nPORT=1",
+        "password = \'\'\'«\nline1 \"x\"\nline2\n»\'\'\'\nuser = 1",
+        "DB_PASSWORD=«\"cut short1 here»",
+        "db:\n  password: «horse1\n    battery staple»\n  user: me",
+        "password: |\n  «horse1\n\n  battery»\nuser: me",
+        "db.password=«horse1\\\nbattery»\ndb.user=me",
+        "db: {password: «horse1 battery», user: me}",
+        "<password>\n  «horse1\n  battery»\n</password>",
+        "API_KEYS=«Zq7Zq7Zq7Zq7Zq7Zq7, Xw8Xw8Xw8Xw8Xw8Xw8»\n",
+        "api_key = \"«Zq7Zq7Zq7Zq7Zq7Zq7\", \"Xw8Xw8Xw8Xw8Xw8Xw8»\"",
+        "{\"passwords\": [«\"hunter2\", \"letmein\"»], \"user\": \"me\"}",
+        "SECRET_KEY = (\n  «\"Zq7Zq7Zq7Zq7\"\n  \"rest\"»\n)",
+        "tokens:\n  - «Zq7Zq7Zq7Zq7Zq7Zq7\n  - short»\nport: 1",
+        "Authorization: AWS4-HMAC-SHA256 «Credential=me/2026/s3, SignedHeaders=host;date, Signature=Zq7»\nHost: a",
+        "-H 'Authorization: Digest «username=\"me\", response=\"ab 12\"»' x",
+        "Authorization: Bearer «abcd1234%2Fef!gh»\n",
+        "curl -u 'me:«open sesame»' x",
+        r"mysql -p«'ab'\''c d'» shop",
+        "CREATE USER a WITH PASSWORD '«it''s mine»';",
+    ] {
+        let (before, rest) = marked.split_once('«').unwrap();
+        let (_, after) = rest.split_once('»').unwrap();
+        assert_eq!(redact(&marked.replace(['«', '»'], "")), format!("{before}{REDACTED}{after}"));
+    }
+}
+
 #[test]
 fn ordinary_text_is_left_alone() {
     for text in [
@@ -117,6 +176,8 @@ fn ordinary_text_is_left_alone() {
         "password = getPassword(db2)\nPASSWORD=$DB_PASS_V2\npassword: ${{ secrets.DB_PW }}",
         "var CHARS_PER_TOKEN=3.5,IMAGE_CHARS=4800;function f(){}",
         "mysql -p db; docker run -p 80:80",
+        "name = input(\"Password: \")\nprint(\"hello\")",
+        "'password' => ['required', 'min:8'], secrets: [db_password]\nsecrets:\n  - db_password2\nmax_tokens=4096",
         "task-0123456789abcdef0123456789",
         "https://example.com:8080/a@b",
         "pem.startsWith(\"-----BEGIN PRIVATE KEY-----\")",
@@ -129,7 +190,8 @@ fn ordinary_text_is_left_alone() {
 fn no_cut_shows_part_of_a_secret() {
     let text = "a \x1b[1mDB_PASSWORD\x1b[0m=Zq7Zq7Zq7 z";
     for cut in 0..=text.len() {
-        let (head, tail) = (redact_part(text, 0..cut), redact_part(text, cut..text.len()));
+        let head = redact_part(text, 0..cut);
+        let tail = redact_part(text, cut..text.len());
         assert!(!format!("{head}{tail}").contains(['Z', 'q', '7']), "{head}|{tail}");
     }
 }
@@ -145,7 +207,7 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_safe_and_a_key_in_it_is_hidden(around in "(token|--secret|[=:\"' é한\\\\]|://|@|a1|\n){0,24}") {
+    fn any_text_is_safe_and_a_key_in_it_is_hidden(around in "(token|--secret|PASSWORD=|[=:;,{(\\[\"' é한\\\\-]|://|@|a1|\n){0,24}") {
         let text = format!("{around} ghp_{} {around}", "Zq7".repeat(12));
         prop_assert!(!redact(&text).contains("Zq7"));
     }

@@ -8,12 +8,17 @@ use super::names::words;
 use super::pattern::{REDACTED, compile};
 use crate::text::terms::is_stop_word;
 
+/// No service issues a shorter key, while shorter ids and hashes are common.
+pub const SHORTEST_KEY: usize = 16;
+
+/// A variable, a template's slot or a YAML anchor.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     compile(
         r"\$[{(]|\{\{|^#?\{[\w.:\[\] ]*\}$|^<[^<>]*>?$|^%(?:\w+%|\(\w+\)s|\w)$|^\$\w+(?:$|->|[\[.:/])|^[=>]|^[*&][a-z_-]+$",
     )
 });
 
+/// A regular expression.
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(r"\w-\w[^\]]*\][+*{]|\(\?P?[<:]"));
 
 static TYPE_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,6 +48,7 @@ pub fn is_scrambled(value: &str) -> bool {
     is_choppy && is_mixed && value.len() >= 8 && !value.contains([' ', '"']) && !PATTERN.is_match(value.as_bytes())
 }
 
+/// Also a version such as `1.2.3`.
 pub fn is_number(value: &str) -> bool {
     let digits = value.trim_start_matches('-');
     match digits.strip_prefix("0x") {
@@ -51,14 +57,17 @@ pub fn is_number(value: &str) -> bool {
     }
 }
 
+/// Digits among other characters.
 pub fn mixes_digits(value: &str) -> bool {
     value.contains(|c: char| c.is_ascii_digit()) && !is_number(value)
 }
 
+/// Could be a name in a program.
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_alphanumeric() || "_$?".contains(c))
 }
 
+/// The name of a type, as in `password: string`.
 pub fn is_type(value: &str) -> bool {
     TYPE_NAME.is_match(value.as_bytes())
 }

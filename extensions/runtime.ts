@@ -1,13 +1,18 @@
+import { join, resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { loadAddon } from "../lib/addon.cjs";
+import { harmless } from "../lib/harmless.ts";
 import type * as native from "../lib/native.js";
 import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../lib/settings/schema.ts";
 import { messageOf } from "./errors.ts";
+import { unsavedRun } from "./store/unsaved-run.ts";
 
+/** The native core's exports. */
 export type Addon = typeof native;
+/** A section of the settings with an `enabled` switch. */
 export type Feature = "history" | "outputCompaction" | "pruning" | "web";
 
 /** What the features share. They depend on this, never on each other. */
@@ -21,13 +26,17 @@ export class Runtime {
   /** Our tools that are registered, as opposed to left to another extension. */
   readonly ownTools = new Set<string>();
   #addon: Addon | undefined;
+  #sessionFile: string | undefined;
   readonly #warned = new Set<string>();
 
   constructor(pi: ExtensionAPI) {
     this.pi = pi;
   }
 
+  /** Reads the settings and loads the addon, at the start of a session and after a change of settings. */
   start(ctx: ExtensionContext): void {
+    const sessionFile = ctx.sessionManager.getSessionFile();
+    this.#sessionFile = sessionFile && resolve(sessionFile);
     const { settings, problems } = loadSettings(this.paths);
     this.settings = settings;
     if (problems.length) this.warnOnce(ctx, "settings", problems.join(" "));
@@ -43,8 +52,36 @@ export class Runtime {
     return loadAddon();
   }
 
+  /** False with `--no-session`, when nothing of the run may be on disk once pi has ended. */
+  get keepsSession(): boolean {
+    return this.#sessionFile !== undefined;
+  }
+
+  /** What goes when pi ends. Only for a run that keeps no session. */
+  get unsavedRun(): native.UnsavedRun {
+    return unsavedRun(this.addon.UnsavedRun, this.paths.runs);
+  }
+
+  /** The folder for whatever this session fetches or records. */
+  get dataDir(): string {
+    return this.keepsSession ? this.paths.state : this.unsavedRun.folder;
+  }
+
+  /** The store that all of the user's saved sessions share. Features use {@link store}. */
+  get sharedStore(): native.StoreOptions {
+    return {
+      dir: this.paths.store,
+      maxBytes: this.settings.store.maxMegabytes * 1e6,
+      session: this.#sessionFile,
+      sessionFolders: [join(this.paths.agentDir, "sessions")],
+    };
+  }
+
+  /** Where this session's originals are put, and all originals are read. */
   get store(): native.StoreOptions {
-    return { dir: this.paths.store, maxBytes: this.settings.store.maxMegabytes * 1e6 };
+    const shared = this.sharedStore;
+    if (this.keepsSession) return shared;
+    return { dir: join(this.dataDir, "store"), maxBytes: shared.maxBytes, fallbackDir: shared.dir };
   }
 
   /** False when the feature or everything is switched off, or there is no addon. */
@@ -73,13 +110,14 @@ export class Runtime {
     return true;
   }
 
-  /** Tells the user, not the model, once per topic. */
+  /** Tells the user, not the model, once per topic. The message may quote a file. */
   warnOnce(ctx: ExtensionContext, topic: string, message: string): void {
     if (this.#warned.has(topic)) return;
     this.#warned.add(topic);
+    const warning = `pi-stow: ${harmless(message)}`;
     try {
-      if (ctx.hasUI) ctx.ui.notify(`pi-stow: ${message}`, "warning");
-      else console.error(`pi-stow: ${message}`);
+      if (ctx.hasUI) ctx.ui.notify(warning, "warning");
+      else console.error(warning);
     } catch {
       // pi invalidates a context when its session ends, and then nobody is left to tell.
     }

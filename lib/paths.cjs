@@ -15,11 +15,20 @@ function defaultAgentDir() {
   return chosen ? resolve(expandHome(chosen)) : join(homedir(), ".pi", "agent");
 }
 
-/** @param {string} [agentDir] */
+/**
+ * Where pi-stow keeps things. `runs` has a folder for each running pi that saves no session.
+ * @param {string} [agentDir]
+ */
 function stowPaths(agentDir = defaultAgentDir()) {
   const state = join(agentDir, "stow");
-  const [config, store, filters] = [join(state, "config.json"), join(state, "store"), join(state, "filters")];
-  return { agentDir, state, config, store, filters };
+  return {
+    agentDir,
+    state,
+    config: join(state, "config.json"),
+    store: join(state, "store"),
+    filters: join(state, "filters"),
+    runs: join(state, "runs"),
+  };
 }
 
 /**

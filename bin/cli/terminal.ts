@@ -1,6 +1,9 @@
-import { stripVTControlCharacters } from "node:util";
+import { harmless } from "../../lib/harmless.ts";
+
+export { harmless };
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+/** Follows `NO_COLOR` and `FORCE_COLOR`, and otherwise whether a terminal reads the output. */
 export const useColor =
   !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY === true && TERM !== "dumb");
 
@@ -9,11 +12,10 @@ const paint =
   (text: string): string =>
     useColor ? `\x1b[${code}m${text}\x1b[0m` : text;
 
+/** Each leaves the text as it is when colour is off. */
 export const style = { dim: paint("2"), id: paint("36"), match: paint("1;33"), good: paint("32"), bad: paint("31") };
 
-/** For paths and messages. It does without the addon, whose failure to load may be the message. */
-export const harmless = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
-
+/** Prints to standard error. The message may quote a file. */
 export function warn(message: string): void {
   process.stderr.write(`pi-stow: ${harmless(message)}\n`);
 }
@@ -26,6 +28,7 @@ export function printJson(value: unknown): void {
   );
 }
 
+/** Prints the text as it is, and ends its last line. */
 export function printText(text: string): void {
   process.stdout.write(text === "" || text.endsWith("\n") ? text : `${text}\n`);
 }

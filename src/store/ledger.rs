@@ -1,117 +1,105 @@
-//! Keeps the store under its cap. A running total spares each write a walk over all files.
+//! The store's write lock, and a running total that spares each write a walk over all files.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use super::Handle;
-use super::files::private_options;
-use crate::{AtPath, Error, Result};
+use super::files;
+use crate::{AtPath, Cancel, Result};
 
 const TOTAL_FILE: &str = "usage";
-const EVICTED_FILE: &str = "evicted";
-/// A writer holds the lock for a moment, unless it was suspended.
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// Long work gives the lock up after this many changes, so that a running session never waits for it.
+const CHANGES_PER_TURN: usize = 64;
+/// Longer than a waiting writer sleeps between its tries.
+const PAUSE_BETWEEN_TURNS: Duration = Duration::from_millis(3);
 
+/// A number of originals and their size.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
     pub originals: u64,
     pub bytes: u64,
 }
 
-struct Original {
-    last_used: SystemTime,
-    bytes: u64,
-    handle: Handle,
-    path: PathBuf,
+impl Usage {
+    pub(super) fn add(&mut self, bytes: u64) {
+        self.originals += 1;
+        self.bytes += bytes;
+    }
 }
 
-/// Holds the store's write lock, which the system releases when its process dies.
-pub struct Ledger<'a> {
-    root: &'a Path,
+/// An original as the file system describes it.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub handle: Handle,
+    pub bytes: u64,
+    pub last_used: SystemTime,
+}
+
+/// Holds the lock until it is dropped.
+pub struct Ledger {
+    root: PathBuf,
     file: File,
 }
 
-impl<'a> Ledger<'a> {
-    pub fn lock(root: &'a Path) -> Result<Self> {
-        let path = root.join(TOTAL_FILE);
-        let file = private_options().read(true).write(true).open(&path).at(&path)?;
-        let started = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self { root, file }),
-                Err(TryLockError::WouldBlock) if started.elapsed() > LONGEST_WAIT => return Err(Error::Locked(path)),
-                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
-                // Some network file systems have no locks. Writes stay atomic; only the total may drift.
-                Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => {
-                    return Ok(Self { root, file });
-                }
-                Err(TryLockError::Error(error)) => return Err(error).at(&path),
-            }
+impl Ledger {
+    pub fn lock(root: &Path) -> Result<Self> {
+        let file = files::open_locked(&root.join(TOTAL_FILE), File::try_lock)?;
+        Ok(Self { root: root.to_owned(), file })
+    }
+
+    /// Makes a change for each item under the lock, and lets other writers in between.
+    pub fn for_each<T>(
+        root: &Path,
+        items: &[T],
+        cancel: &Cancel,
+        mut change: impl FnMut(&mut Self, &T) -> Result<()>,
+    ) -> Result<()> {
+        for turn in items.chunks(CHANGES_PER_TURN) {
+            cancel.check()?;
+            let mut ledger = Self::lock(root)?;
+            turn.iter().try_for_each(|item| change(&mut ledger, item))?;
+            drop(ledger);
+            thread::sleep(PAUSE_BETWEEN_TURNS);
+        }
+        Ok(())
+    }
+
+    /// The bytes of all originals. Bytes are added before their file is written and taken off after it is removed,
+    /// so a crash can only overstate this, and the next eviction counts again.
+    pub fn total(&mut self) -> Result<u64> {
+        let mut recorded = String::new();
+        let read = self.file.rewind().and_then(|()| self.file.read_to_string(&mut recorded));
+        match read.ok().and_then(|_| recorded.trim().parse().ok()) {
+            Some(total) => Ok(total),
+            None => Ok(bytes_of(&list(&self.root)?)),
         }
     }
 
-    /// Books `bytes` before they are published, so a crash can only overstate the total, which the
-    /// next eviction corrects.
-    pub fn make_room(&mut self, bytes: u64, max_bytes: u64) -> Result<()> {
-        let mut recorded = String::new();
-        let total = self.file.read_to_string(&mut recorded).ok().and_then(|_| recorded.trim().parse::<u64>().ok());
-        let total = match total {
-            Some(total) if total.saturating_add(bytes) <= max_bytes => total,
-            _ => self.evict_for(bytes, max_bytes)?,
-        };
-        let line = format!("{:020}\n", total + bytes);
+    pub fn set_total(&mut self, total: u64) -> Result<()> {
+        let line = format!("{total:020}\n");
         let written = self.file.rewind().and_then(|()| self.file.write_all(line.as_bytes()));
         written.and_then(|()| self.file.set_len(line.len() as u64)).at(&self.root.join(TOTAL_FILE))
     }
-
-    fn evict_for(&self, bytes: u64, max_bytes: u64) -> Result<u64> {
-        let mut originals = list(self.root)?;
-        let mut total: u64 = originals.iter().map(|original| original.bytes).sum();
-        if total + bytes <= max_bytes {
-            return Ok(total);
-        }
-        // Free a tenth more than is needed, so that the next writes need no walk.
-        let target = (max_bytes - max_bytes / 10).saturating_sub(bytes);
-        originals.sort_by_key(|original| original.last_used);
-        let log_path = self.root.join(EVICTED_FILE);
-        let mut log = private_options().append(true).open(&log_path).at(&log_path)?;
-        for original in originals {
-            if total <= target {
-                break;
-            }
-            log.write_all(format!("{}\n", original.handle).as_bytes()).at(&log_path)?;
-            if fs::remove_file(&original.path).is_ok() {
-                total -= original.bytes;
-            }
-        }
-        Ok(total)
-    }
 }
 
-pub fn was_evicted(root: &Path, handle: Handle) -> bool {
-    let name = handle.to_string();
-    File::open(root.join(EVICTED_FILE))
-        .is_ok_and(|log| BufReader::new(log).lines().map_while(io::Result::ok).any(|line| line.ends_with(&name)))
+pub fn bytes_of(originals: &[Listed]) -> u64 {
+    originals.iter().map(|original| original.bytes).sum()
 }
 
-pub fn measure(root: &Path) -> Result<Usage> {
-    let originals = list(root)?;
-    Ok(Usage { originals: originals.len() as u64, bytes: originals.iter().map(|original| original.bytes).sum() })
-}
-
-fn list(root: &Path) -> Result<Vec<Original>> {
+/// Every original below `root`.
+pub fn list(root: &Path) -> Result<Vec<Listed>> {
     let objects = root.join("objects");
     let shards = match fs::read_dir(&objects) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         shards => shards.at(&objects)?,
     };
-    let files = shards.flatten().filter_map(|shard| fs::read_dir(shard.path()).ok()).flatten().flatten();
-    let originals = files.filter_map(|file| {
-        let (handle, metadata) = (Handle::parse(file.file_name().to_str()?)?, file.metadata().ok()?);
-        Some(Original { last_used: metadata.modified().ok()?, bytes: metadata.len(), handle, path: file.path() })
+    let originals = shards.flatten().flat_map(|shard| files::entries(&shard.path())).filter_map(|file| {
+        let handle = Handle::parse(file.file_name().to_str()?)?;
+        let metadata = file.metadata().ok()?;
+        Some(Listed { handle, bytes: metadata.len(), last_used: metadata.modified().ok()? })
     });
     Ok(originals.collect())
 }

@@ -1,3 +1,6 @@
+mod lifetime;
+
+use std::fs;
 use std::time::{Duration, SystemTime};
 
 use super::*;
@@ -38,13 +41,14 @@ fn only_the_owner_can_read() {
     let (_folder, store) = store(100);
     let path = store.path(store.put(b"private").unwrap());
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
-    assert_eq!(fs::metadata(&store.root).unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(fs::metadata(&store.folder.root).unwrap().permissions().mode() & 0o777, 0o700);
 }
 
 #[test]
 fn the_least_recently_used_goes_and_its_handle_says_so() {
     let (_folder, store) = store(100);
-    let [oldest, unused] = [b'a', b'b'].map(|byte| store.put(&[byte; 40]).unwrap());
+    let oldest = store.put(&[b'a'; 40]).unwrap();
+    let unused = store.put(&[b'b'; 40]).unwrap();
     age(&store.path(oldest), 900_000_000);
     age(&store.path(unused), 100);
     store.get(oldest).unwrap();
@@ -63,20 +67,23 @@ fn a_text_over_the_cap_is_refused_and_evicts_nothing() {
 }
 
 #[test]
-fn damage_is_reported_and_storing_again_repairs_it() {
+fn damage_is_reported_and_storing_again_repairs_it_while_it_is_open() {
     let (_folder, store) = store(100);
     let handle = store.put(b"whole").unwrap();
-    fs::write(store.path(handle), b"who").unwrap();
+    fs::write(store.path(handle), b"who, and more").unwrap();
     assert!(store.get(handle).unwrap_err().to_string().contains("damaged"));
+    let reader = File::open(store.path(handle)).unwrap();
     store.put(b"whole").unwrap();
     assert_eq!(store.get(handle).unwrap(), b"whole");
+    // The open file itself was mended, with no rename, which Windows would refuse.
+    assert_eq!(io::read_to_string(reader).unwrap(), "whole");
 }
 
 #[test]
 fn drafts_of_killed_processes_are_swept() {
     let (_folder, store) = store(100);
     store.put(b"first").unwrap();
-    let draft = store.root.join("tmp/left-behind");
+    let draft = store.folder.root.join("tmp/left-behind");
     fs::write(&draft, b"half").unwrap();
     age(&draft, 7_200);
     store.put(b"second").unwrap();
@@ -87,16 +94,17 @@ fn drafts_of_killed_processes_are_swept() {
 fn a_held_lock_is_an_error_and_leaves_no_draft() {
     let (_folder, store) = store(100);
     store.put(b"first").unwrap();
-    let held = Ledger::lock(&store.root).unwrap();
+    let held = Ledger::lock(&store.folder.root).unwrap();
     assert!(matches!(store.put(b"second"), Err(Error::Locked(_))));
-    assert_eq!(fs::read_dir(store.root.join("tmp")).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(store.folder.root.join("tmp")).unwrap().count(), 0);
     drop(held);
     store.put(b"second").unwrap();
 }
 
 #[test]
-fn a_large_text_is_read_in_pieces_and_can_be_stopped() {
-    let ((_folder, store), cancel) = (store(1 << 20), Cancel::default());
+fn a_large_text_is_read_as_pi_shows_it_and_can_be_stopped() {
+    let (_folder, store) = store(1 << 20);
+    let cancel = Cancel::default();
     let bytes = ["\u{feff}".as_bytes(), "한".repeat(50_000).as_bytes(), b"\xff end \xed"].concat();
     let handle = store.put(&bytes).unwrap();
     assert_eq!(store.read_text(handle, &cancel).unwrap(), String::from_utf8_lossy(&bytes));

@@ -3,17 +3,14 @@
 /** Only at the start, where it cannot be quoted text. A bare `cd /d` is Git Bash's way to drive D. */
 const CD_WITH_DRIVE =
   /^(\s*)cd[ \t]+\/d[ \t]+(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'&|;<>#][^"'&|;<>\n]*?))(?=[ \t]*(?:$|[&|;\n]|\s\d?>))/i;
-const RUNS_PYTHON = /(?:^|[\s;&|(/\\])(?:python[\d.]*|py|pytest|pip3?)(?:\.exe)?["']?(?=$|[\s;&|)])/i;
 
+/** Python writes to a pipe in the system's code page, and pi reads UTF-8. */
+export const windowsEnv = (): NodeJS.ProcessEnv => ({ PYTHONIOENCODING: process.env.PYTHONIOENCODING ?? "utf-8" });
+
+/** Turns cmd.exe's `cd /d C:\path` into what bash understands. */
 export function fixForWindows(command: string): string {
-  const fixed = command.replace(
-    CD_WITH_DRIVE,
-    (_all, indent: string, double?: string, single?: string, bare?: string) => {
-      const path = (double ?? single ?? bare ?? "").replaceAll("\\", "/");
-      return single === undefined ? `${indent}cd "${path}"` : `${indent}cd '${path}'`;
-    },
-  );
-  // Python writes to a pipe in the system's code page, and pi reads UTF-8.
-  const needsEncoding = RUNS_PYTHON.test(fixed) && !fixed.includes("PYTHONIOENCODING=");
-  return needsEncoding ? `export PYTHONIOENCODING=utf-8; ${fixed}` : fixed;
+  return command.replace(CD_WITH_DRIVE, (_all, indent: string, double?: string, single?: string, bare?: string) => {
+    const path = (double ?? single ?? bare ?? "").replaceAll("\\", "/");
+    return single === undefined ? `${indent}cd "${path}"` : `${indent}cd '${path}'`;
+  });
 }

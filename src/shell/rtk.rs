@@ -14,8 +14,10 @@ pub fn keeps_meaning(command: &str, answer: &str) -> bool {
     if without_rtk(command) != without_rtk(answer) {
         return false;
     }
-    let (command, answer) = (Command::parse(command), Command::parse(answer));
-    let (before, after) = (command.steps("/"), answer.steps("/"));
+    let command = Command::parse(command);
+    let answer = Command::parse(answer);
+    let before = command.steps("/");
+    let after = answer.steps("/");
     command.is_sound()
         && !command.kind().is_data()
         && before.len() == after.len()

@@ -1,6 +1,7 @@
 // Stands in for pi's bash tool, to change a command after every permission extension has judged it.
 import { createBashToolDefinition, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { expandHome } from "../../lib/paths.cjs";
+import { renameTool } from "../pi-internals.ts";
 
 type Bash = ReturnType<typeof createBashToolDefinition>;
 
@@ -36,6 +37,8 @@ export class BashStandIn {
   readonly #pi: ExtensionAPI;
   readonly #tool: Bash;
   #isInPlace = false;
+  /** pi did not let it step aside, so it stays where it is. */
+  isStuck = false;
 
   constructor(pi: ExtensionAPI, cwd: string, replace: Replace) {
     this.#pi = pi;
@@ -52,6 +55,7 @@ export class BashStandIn {
   /** Takes the place of pi's own bash, and of no other. Returns whether it did. */
   takePlace(): boolean {
     this.stepAside();
+    if (this.isStuck) return true;
     const beneath = this.#pi.getAllTools().find((tool) => tool.name === "bash");
     // A program that embeds pi can give it another built-in bash, which then has no guidelines.
     const isPis =
@@ -63,15 +67,14 @@ export class BashStandIn {
 
   /** Gives the name back to pi, or to the extension that wants it. */
   stepAside(): void {
-    if (this.#isInPlace) this.#register(false);
+    if (this.#isInPlace && !this.isStuck) this.#register(false);
   }
 
   #register(isInPlace: boolean): void {
     const active = this.#pi.getActiveTools();
-    // pi cannot unregister a tool, but it reads each one's name again at every registration.
-    this.#tool.name = isInPlace ? "bash" : "stow_bash";
     this.#tool.exposure = isInPlace ? "direct" : "hidden";
-    this.#pi.registerTool(this.#tool);
+    const isRenamed = renameTool(this.#pi, this.#tool, isInPlace ? "bash" : "stow_bash");
+    this.isStuck = !isInPlace && !isRenamed;
     // A registration switches all of `--tools` back on, also those that another extension switched off.
     if (String(this.#pi.getActiveTools()) !== String(active)) this.#pi.setActiveTools(active);
     this.#isInPlace = isInPlace;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import { findRtk } from "../../lib/programs.ts";
 import { messageOf } from "../errors.ts";
+import { WITHOUT_RENAME } from "../pi-internals.ts";
 import type { Runtime } from "../runtime.ts";
 import { BashStandIn, type Replacement } from "./bash.ts";
 import { type Decision, Program } from "./program.ts";
@@ -35,6 +36,7 @@ export class Rewriting {
     if (!this.#standIn.takePlace() && this.#runtime.pi.getActiveTools().includes("bash")) {
       this.#runtime.warnOnce(ctx, "rtk and bash", "another extension runs bash, so commands do not go through rtk.");
     }
+    if (this.#standIn.isStuck) this.#runtime.warnOnce(ctx, "rtk and bash", WITHOUT_RENAME);
   }
 
   /** Changes nothing, so that other extensions judge the command as the model wrote it. */

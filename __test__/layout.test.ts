@@ -90,9 +90,9 @@ const SCRIPTS = graphOf(
 const RUST = graphOf(filesIn("src", /^(?!.*\/test(?:s|ing)\b).*\.rs$/), rustImports);
 
 test("imports are found, and so is a circle", () => {
-  expect(SCRIPTS.get("extensions/rtk/index.ts")).toContain("extensions/rtk/rewriter.ts");
+  expect(SCRIPTS.get("extensions/rtk/index.ts")).toContain("extensions/rtk/rewriting.ts");
   expect(RUST.get("src/store/ledger.rs")).toEqual(
-    new Set(["src/store/handle.rs", "src/store/files.rs", "src/error.rs"]),
+    new Set(["src/store/handle.rs", "src/store/files.rs", "src/error.rs", "src/cancel.rs"]),
   );
   expect(circlesIn(graphOf(["a", "b", "c", "d"], (file) => [{ a: "b", b: "c", c: "a", d: "a" }[file]]))).toEqual([
     "a b c",

@@ -7,6 +7,7 @@ import { registerReads } from "./reads/index.ts";
 import { registerRtk } from "./rtk/index.ts";
 import { Runtime } from "./runtime.ts";
 import { registerStats } from "./stats/index.ts";
+import { registerStore } from "./store/index.ts";
 import { Toolbox } from "./toolbox.ts";
 import { registerWeb } from "./web/index.ts";
 
@@ -19,6 +20,7 @@ export default function piStow(pi: ExtensionAPI): void {
     toolbox.sync(ctx);
   });
 
+  registerStore(runtime);
   registerHistory(runtime, toolbox);
 
   const rtk = registerRtk(runtime);

@@ -6,6 +6,7 @@ import type {
   ExtensionContext,
   SessionBeforeCompactEvent,
   SessionManager,
+  ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 // By namespace, so that an export which pi has dropped is undefined and no error at load.
 import * as codingAgent from "@earendil-works/pi-coding-agent";
@@ -29,6 +30,23 @@ export function appendCompaction(ctx: ExtensionContext, compaction: CompactionRe
   writerOf(ctx).appendCompaction?.(summary, firstKeptEntryId, tokensBefore, details, true);
   const added = ctx.sessionManager.getLeafEntry();
   return added?.type === "compaction" && added.summary === summary && added.firstKeptEntryId === firstKeptEntryId;
+}
+
+/** What is off when {@link renameTool} fails. `__test__/rtk.test.ts` fails then too. */
+export const WITHOUT_RENAME =
+  "this pi cannot take its bash back, so an extension that replaces bash from now on needs mode off and /reload.";
+
+/**
+ * pi cannot unregister a tool, but it reads each one's name again at every registration, so a tool can give its name
+ * back. Returns whether pi no longer lists it under the old one.
+ */
+export function renameTool(pi: ExtensionAPI, tool: Pick<ToolDefinition, "name">, name: string): boolean {
+  const oldName = tool.name;
+  tool.name = name;
+  pi.registerTool(tool as ToolDefinition);
+  const tools = pi.getAllTools();
+  const ownerOf = (wanted: string): string | undefined => tools.find((it) => it.name === wanted)?.sourceInfo.path;
+  return oldName === name || ownerOf(oldName) !== ownerOf(name);
 }
 
 type Answer = { cancel?: boolean; compaction?: CompactionResult } | undefined;

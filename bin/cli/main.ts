@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { cleanCommand } from "./clean.ts";
 import { type Command, UsageError } from "./command.ts";
 import { compactCommand } from "./compact.ts";
 import { doctorCommand } from "./doctor.ts";
@@ -16,6 +17,7 @@ const COMMANDS = new Map<string, Command>([
   ["compact", compactCommand],
   ["filter", filterCommand],
   ["report", reportCommand],
+  ["clean", cleanCommand],
   ["doctor", doctorCommand],
 ]);
 

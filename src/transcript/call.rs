@@ -187,6 +187,11 @@ impl Call {
         )
     }
 
+    /// Whether it is a tool that writes to a file what its arguments say.
+    pub fn is_edit(&self) -> bool {
+        self.tool == "write" || self.tool.contains("edit") || !self.replacements.is_empty() || !self.patched.is_empty()
+    }
+
     pub(super) fn is_ranged_read(&self) -> bool {
         self.tool == "read" && self.offset.or(self.limit).is_some()
     }
@@ -240,7 +245,7 @@ impl Call {
                 [matched_files(&root, output), vec![(root, Access::Peek)]].concat()
             }
             // A failed edit counts too: the agent is about to try again.
-            tool if tool.contains("edit") || !self.replacements.is_empty() || !self.patched.is_empty() => {
+            _ if self.is_edit() => {
                 named(Access::Edit)
             }
             _ => named(Access::Peek),

@@ -18,6 +18,7 @@ const STATUS_CHARS: usize = 200;
 /// The reason for blocking a command is a few sentences.
 const LONGEST_REFUSAL_BYTES: usize = 1_000;
 
+/// A tool call in pi's terms, whichever agent made it.
 #[derive(Clone, Debug, Default)]
 pub struct Call {
     pub id: String,
@@ -180,6 +181,7 @@ impl Call {
         }
     }
 
+    /// The first telling line that an edit brings in.
     pub(super) fn first_new_line(&self) -> Option<&str> {
         let (old, new) = self.replacements.first()?;
         Some(
@@ -254,25 +256,21 @@ impl Call {
 
     /// The file's own text in what a read printed.
     pub(super) fn text_read<'a>(&self, output: &'a str) -> &'a str {
-        let is_footer = |footer: &str| {
-            footer.starts_with('[')
-                && !footer.contains('\n')
-                && (footer.contains("offset=") || footer.contains("more lines"))
-        };
-        // pi answers with `[Line N is ...]` when the first line alone is too long to show.
-        match output.rsplit_once("\n\n") {
-            _ if self.tool != "read" => output,
-            _ if output.starts_with("[Line ") => "",
-            Some((shown, footer)) if is_footer(footer.trim_end()) => shown,
-            _ => output,
+        if self.tool != "read" {
+            return output;
         }
+        let body = Ending::of_read(output).body;
+        // Claude Code may add a note of its own after the file.
+        let has_note = body.trim_end().ends_with("</system-reminder>");
+        body.rsplit_once("\n\n<system-reminder>").filter(|_| has_note).map_or(body, |(text, _)| text)
     }
 
     fn span_read(&self, output: &str) -> Span {
         let first = self.offset.unwrap_or(1).max(1);
         let shown = self.text_read(output);
         let lines = memchr::memchr_iter(b'\n', shown.as_bytes()).count() + 1;
-        let stops_early = shown.len() < output.len() || self.limit.is_some_and(|limit| lines >= limit);
+        let has_footer = self.tool == "read" && !Ending::of_read(output).footer.is_empty();
+        let stops_early = has_footer || self.limit.is_some_and(|limit| lines >= limit);
         Span(first, if stops_early { first.saturating_add(lines - 1) } else { usize::MAX })
     }
 }

@@ -13,7 +13,9 @@ function describe(session: ListedSession): string {
   const lines = [
     harmless(`${minuteOf(session.lastActive)} ${agent} session ${id}, ${prompts} prompt${prompts === 1 ? "" : "s"}`),
     said(session.firstPromptId, "first prompt:", session.firstPrompt),
+    prompts > 1 && said(session.lastPromptId, "latest prompt:", session.lastPrompt),
     lastAnswerId && said(lastAnswerId, "last answer:", session.lastAnswer),
+    session.worktree && `  ${style.dim("worktree:")} ${harmless(session.worktree)}`,
     editedFiles.length && `  ${style.dim("edited:")} ${harmless(editedFiles.slice(0, LISTED_FILES).join(", "))}${more}`,
     `  ${style.dim(harmless(session.path))}`,
   ];
@@ -25,7 +27,8 @@ export const sessionsCommand: Command = {
 
 Usage: pi-stow sessions [options] [file or folder ...]
 
-Each comes with its first prompt, its last answer and the files that it edited.
+Each comes with its first and latest prompt, the end of its last answer and the files that
+it edited. pi-stow show <id> says more.
 
   -a, --all-projects   List every project's sessions
       --agent <name>   ${AGENT_HELP}
@@ -38,9 +41,7 @@ Each comes with its first prompt, its last answer and the files that it edited.
 Exits with 0 if there are sessions, 1 if there are none and 2 on an error.`,
 
   async run(args) {
-    const { values, positionals } = parse(args, {
-      ...LISTING_OPTIONS,
-    });
+    const { values, positionals } = parse(args, LISTING_OPTIONS);
     const { reply: _, ...result } = await listSessions({
       ...chosenSessions(values, [...(values.path ?? []), ...positionals]),
       since: timeOf("since", values.since),

@@ -43,6 +43,8 @@ pub struct ListedSession {
     pub path: String,
     pub agent: Agent,
     pub cwd: Option<String>,
+    /// The root of the other git worktree in which it ran.
+    pub worktree: Option<String>,
     /// The times of its first prompt and of its last message.
     pub started: String,
     pub last_active: String,
@@ -50,7 +52,10 @@ pub struct ListedSession {
     /// Its start, redacted, on one line. `getHistory` gives the whole by its id.
     pub first_prompt: String,
     pub first_prompt_id: String,
-    /// Empty if there is none.
+    /// The same of the latest prompt.
+    pub last_prompt: String,
+    pub last_prompt_id: String,
+    /// Its end. Empty if there is none.
     pub last_answer: String,
     pub last_answer_id: Option<String>,
     /// The most recently edited first. Those inside `cwd` are relative to it, and come before the others.
@@ -129,11 +134,14 @@ impl From<Overview> for ListedSession {
             path: display(&session.path),
             agent: session.agent.into(),
             cwd: session.cwd,
-            started: session.first_prompt.timestamp,
+            worktree: session.worktree,
+            started: session.started,
             last_active: session.last_active,
             prompts: session.prompts as f64,
             first_prompt: session.first_prompt.text,
             first_prompt_id: session.first_prompt.entry_id,
+            last_prompt: session.last_prompt.text,
+            last_prompt_id: session.last_prompt.entry_id,
             last_answer: last_answer.unwrap_or_default(),
             last_answer_id,
             edited_files: session.edited_files,

@@ -1,9 +1,9 @@
-//! Fetches one entry with its neighbours, or one stowed original, a page at a time.
+//! Fetches one entry with its neighbours, one stowed original or one session's hand-over, a page at a time.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use super::ids::{Located, resolve};
+use super::ids::{Located, resolve, session_named};
 use super::reply::{REDACTION_NOTE, describe};
 use super::request::{GetRequest, Scope, Secrets};
 use super::searchable::{is_own_tool, searchable_text};
@@ -12,9 +12,11 @@ use super::view::{View, view};
 use crate::session::{Block, Ending, Entry, Extent, Node, Role, Scan, Session, Tree};
 use crate::store::Handle;
 use crate::text::cut::{char_count, head, one_line};
-use crate::text::redact::{redact, redact_part};
+use crate::text::redact::{REDACTED, redact, redact_part};
+use crate::transcript::Call;
 use crate::{Cancel, Error, Result};
 
+/// Enough to tell which call a result answers. The call's own id fetches the rest.
 const CALL_CHARS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,11 +25,20 @@ pub struct Image {
     pub data: String,
 }
 
+/// What an id turned out to name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FetchedKind {
+    Entry,
+    Handle,
+    Session,
+}
+
+/// One page of what was asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fetched {
     /// The whole id, or the handle.
     pub id: String,
-    pub is_handle: bool,
+    pub kind: FetchedKind,
     /// One page of the entry or original alone.
     pub text: String,
     pub offset: usize,
@@ -39,32 +50,58 @@ pub struct Fetched {
     pub reply: String,
 }
 
+/// The entry or original that the request names.
 pub fn get(scan: &Scan, request: &GetRequest) -> Result<Fetched> {
     let fetcher = Fetcher::new(scan, request)?;
-    let (id, page, reply, images) = match request.handle() {
-        Some(handle) => {
-            let is_exact = match (&fetcher.sent, scan.sessions().first()) {
-                (Some(branch), Some(session)) => is_on_branch(handle, session, branch, scan.cancel())?,
-                _ => request.secrets == Secrets::Shown,
-            };
-            let page = fetcher.original(handle, is_exact, request.budget())?;
-            let reply = rendered(&page);
-            (handle.to_string(), page, reply, Vec::new())
-        }
+    let fetched = match request.handle() {
+        Some(handle) => fetcher.handle(handle)?,
         None => fetcher.entry(resolve(scan, &request.id)?)?,
     };
-    let is_redacted = page.is_redacted || fetcher.has_redacted.get();
-    Ok(Fetched {
-        is_handle: Handle::parse(&id).is_some(),
-        reply: if is_redacted { format!("{reply}\n{REDACTION_NOTE}") } else { reply },
-        id,
-        text: page.text,
-        offset: page.offset,
-        next_offset: page.next_offset,
-        total_chars: page.total_chars,
-        images,
-        is_redacted,
-    })
+    let is_redacted = fetched.is_redacted || fetcher.has_redacted.get();
+    Ok(with_notes(Fetched { is_redacted, ..fetched }, request))
+}
+
+/// A page of what `hand_over` writes of the session that the request names, if it names one.
+pub fn get_session(
+    scan: &Scan,
+    request: &GetRequest,
+    hand_over: impl Fn(&Session) -> Result<String>,
+) -> Result<Option<Fetched>> {
+    let has_current = request.secrets == Secrets::AsSent && !scan.sessions().is_empty();
+    let (current, others) = scan.sessions().split_at(usize::from(has_current));
+    if current.iter().any(|session| session.id == request.id.trim()) {
+        return Err(Error::invalid("That is this session. history_search finds its earlier messages."));
+    }
+    let Some(session) = session_named(others, &request.id)? else { return Ok(None) };
+    let text = hand_over(session)?;
+    // A hand-over is short, and its end matters most, so it comes whole unless less is asked for.
+    let max_chars = request.max_chars.filter(|&chars| chars > 0).unwrap_or(text.len());
+    let page = view(&text, true, request, max_chars, scan.cancel())?;
+    let is_redacted = page.text.contains(REDACTED);
+    let fetched = Fetched::of(session.id.clone(), FetchedKind::Session, page);
+    Ok(Some(with_notes(Fetched { is_redacted, ..fetched }, request)))
+}
+
+impl Fetched {
+    fn of(id: String, kind: FetchedKind, page: View) -> Self {
+        let reply = rendered(&page);
+        let View { text, offset, next_offset, total_chars, is_redacted, .. } = page;
+        Self { id, kind, text, offset, next_offset, total_chars, images: Vec::new(), is_redacted, reply }
+    }
+}
+
+/// Ends the reply with what it did not do as asked.
+fn with_notes(mut fetched: Fetched, request: &GetRequest) -> Fetched {
+    let (before, after) = request.neighbours();
+    let is_entry = fetched.kind != FetchedKind::Session && request.handle().is_none();
+    let notes = [
+        (!is_entry && before + after > 0, "[before and after were not used: only an entry has neighbours]"),
+        (is_entry && (before < request.before || after < request.after), "[only the nearest entries are shown]"),
+        (request.matching.is_some() && request.text_search.is_some(), "[textSearch was not used beside matching]"),
+        (fetched.is_redacted, REDACTION_NOTE),
+    ];
+    fetched.reply.extend(notes.iter().filter(|(applies, _)| *applies).flat_map(|(_, note)| ["\n", note]));
+    fetched
 }
 
 fn rendered(page: &View) -> String {
@@ -102,6 +139,15 @@ impl<'a> Fetcher<'a> {
         view(&store.read_text(handle, self.scan.cancel())?, is_exact, self.request, max_chars, self.scan.cancel())
     }
 
+    fn handle(&self, handle: Handle) -> Result<Fetched> {
+        let is_exact = match (&self.sent, self.scan.sessions().first()) {
+            (Some(branch), Some(session)) => is_on_branch(handle, session, branch, self.scan.cancel())?,
+            _ => self.request.secrets == Secrets::Shown,
+        };
+        let page = self.original(handle, is_exact, self.request.budget())?;
+        Ok(Fetched::of(handle.to_string(), FetchedKind::Handle, page))
+    }
+
     fn is_exact(&self, session: usize, offset: u64) -> bool {
         self.request.secrets == Secrets::Shown
             || (session == 0 && self.sent.as_ref().is_some_and(|it| it.holds(offset)))
@@ -123,7 +169,7 @@ impl<'a> Fetcher<'a> {
         if is_exact { start.into() } else { self.noting(redact_part(text, 0..start.len())) }
     }
 
-    fn entry(&self, target: Located) -> Result<(String, View, String, Vec<Image>)> {
+    fn entry(&self, target: Located) -> Result<Fetched> {
         let session = &self.scan.sessions()[target.session];
         let line = session.read_line(target.offset, target.bytes)?;
         let entry = session.agent.entry(&line).filter(|entry| entry.id() == target.id && entry.role().is_some());
@@ -132,9 +178,12 @@ impl<'a> Fetcher<'a> {
         })?;
 
         let (before, after) = self.neighbours(&target)?;
-        let (budget, others) = (self.request.budget(), before.len() + after.len());
+        let budget = self.request.budget();
+        let others = before.len() + after.len();
         let is_exact = self.is_exact(target.session, target.offset);
-        let (page, origin) = self.page(&entry, is_exact, if others == 0 { budget } else { budget.div_ceil(2) })?;
+        let text = self.whole_text(session, &entry, target.offset, is_exact);
+        let own_budget = if others == 0 { budget } else { budget.div_ceil(2) };
+        let (page, origin) = self.page(&entry, &text, is_exact, own_budget)?;
         let call = entry.tool_result().and_then(|result| {
             session.call_of(result, target.offset, |caller, call| {
                 let shown = one_line(&self.start_of(&call.text(), 2 * CALL_CHARS, is_exact), CALL_CHARS);
@@ -148,17 +197,33 @@ impl<'a> Fetcher<'a> {
             |nodes: &[Node]| nodes.iter().filter_map(|node| self.neighbour(target.session, node, share)).collect();
         let reply = [shown(&before), vec![own], shown(&after)].concat().join("\n\n");
         let images = if self.request.offset == 0 && !self.request.is_by_line() { images(&entry) } else { Vec::new() };
-        Ok((origin.found_in.map_or(target.id, |handle| handle.to_string()), page, reply, images))
+        let fetched = match origin.found_in {
+            Some(handle) => Fetched::of(handle.to_string(), FetchedKind::Handle, page),
+            None => Fetched::of(target.id, FetchedKind::Entry, page),
+        };
+        Ok(Fetched { reply, images, ..fetched })
+    }
+
+    /// The entry's text, with what belongs to it and is recorded elsewhere.
+    fn whole_text<'e>(&self, session: &Session, entry: &'e Entry, offset: u64, is_exact: bool) -> Cow<'e, str> {
+        let text = session.saved_result(entry).map_or_else(|| self.text_of(entry, is_exact, |_| true), Cow::Owned);
+        let Some(result) = entry.tool_result().filter(|_| self.request.original) else { return text };
+        // The result of an edit says only that it was made. What was changed is in the call.
+        let edit = session.call_of(result, offset, |_, call| Call::of(call).is_edit().then(|| call.text()));
+        match edit.flatten() {
+            Some(edit) => format!("{text}\n→ {edit}").into(),
+            None => text,
+        }
     }
 
     /// A page of the entry, or of the original that it stands for.
-    fn page(&self, entry: &Entry, is_exact: bool, max_chars: usize) -> Result<(View, Origin)> {
-        let (request, text) = (self.request, self.text_of(entry, is_exact, |_| true));
-        let own_page = || view(&text, is_exact, request, max_chars, self.scan.cancel());
+    fn page(&self, entry: &Entry, text: &str, is_exact: bool, max_chars: usize) -> Result<(View, Origin)> {
+        let request = self.request;
+        let own_page = || view(text, is_exact, request, max_chars, self.scan.cancel());
         if let Some(handle) = own_original(entry).filter(|_| request.original || request.is_by_line()) {
             return match self.original(handle, is_exact, max_chars) {
                 Ok(page) => {
-                    let status = Ending::of(&text).status_line.trim_start();
+                    let status = Ending::of(text).status_line.trim_start();
                     let status = if status.is_empty() { String::new() } else { format!(": {status}") };
                     Ok((page, Origin { remark: format!("{status}; its original, {handle}"), found_in: None }))
                 }
@@ -177,7 +242,7 @@ impl<'a> Fetcher<'a> {
         // A search may have found this entry by text that only an original holds.
         let is_search = entry.tool_result().is_some() && request.text_search.is_some();
         let is_exact = is_exact && (request.secrets == Secrets::Shown || !entry.tool_name().is_some_and(is_own_tool));
-        for handle in if is_search { handles_in(&text) } else { Vec::new() } {
+        for handle in if is_search { handles_in(text) } else { Vec::new() } {
             match self.original(handle, is_exact, max_chars) {
                 Ok(page) => {
                     return Ok((
@@ -213,14 +278,16 @@ impl<'a> Fetcher<'a> {
                 .entry(&line)
                 .is_some_and(|entry| entry.role().is_some() && !searchable_text(&entry).is_empty())
         };
-        let (earlier, later) = (&branch.nodes()[..at], &branch.nodes()[at + 1..]);
+        let earlier = &branch.nodes()[..at];
+        let later = &branch.nodes()[at + 1..];
         let mut before: Vec<Node> = earlier.iter().rev().filter(says_something).take(wanted_before).copied().collect();
         before.reverse();
         Ok((before, later.iter().filter(says_something).take(wanted_after).copied().collect()))
     }
 
     fn neighbour(&self, index: usize, node: &Node, max_chars: usize) -> Option<String> {
-        let (session, is_exact) = (&self.scan.sessions()[index], self.is_exact(index, node.offset));
+        let session = &self.scan.sessions()[index];
+        let is_exact = self.is_exact(index, node.offset);
         let line = session.read_line(node.offset, node.bytes()).ok()?;
         let entry = session.agent.entry(&line).filter(|entry| entry.role().is_some())?;
         let text = self.text_of(&entry, is_exact, |name| !is_own_tool(name));

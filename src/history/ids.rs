@@ -1,18 +1,23 @@
-//! Finds entries by id.
+//! Finds entries and sessions by id.
+
+use std::collections::BTreeSet;
 
 use regex::bytes::Regex;
 
-use super::searchable::identity;
-use crate::session::{Body, Role, Scan};
+use crate::session::{Body, Role, Scan, Session};
 use crate::text::cut::{head, one_line};
 use crate::text::redact::redact_part;
 use crate::{Error, Result};
 
 /// Enough to list the candidates of an ambiguous prefix, and to bound memory for a short one.
 const MAX_LOCATED: usize = 256;
+/// No agent writes a longer id, and the id is compiled into a pattern.
 const MAX_ID_CHARS: usize = 200;
 const MAX_LISTED: usize = 10;
+/// A shorter part of a session's id is more likely a mistyped entry id.
+const LEAST_SESSION_ID_CHARS: usize = 6;
 
+/// Where an entry is.
 pub struct Located {
     pub session: usize,
     pub offset: u64,
@@ -20,7 +25,7 @@ pub struct Located {
     pub id: String,
     role: Option<Role>,
     /// Equal for the copies that forks make.
-    identity: u64,
+    fingerprint: u64,
     opening: String,
 }
 
@@ -41,17 +46,27 @@ pub fn locate(scan: &Scan, prefixes: &[&str]) -> Result<Vec<Located>> {
             let found = lines.filter(|line| may_be_wanted(line.bytes)).filter_map(|line| {
                 let entry = agent.entry(line.bytes).filter(|entry| !matches!(entry.body, Body::Header))?;
                 let id = Some(entry.id().into_owned()).filter(|id| is_wanted(id))?;
-                let (role, text) = (entry.role(), entry.text(|_| true));
+                let role = entry.role();
+                let text = entry.text(|_| true);
                 let opening = one_line(&redact_part(&text, 0..head(&text, 400).len()), 60);
-                let (offset, bytes) = (line.offset, line.bytes.len());
-                Some(Located { session, offset, bytes, id, role, identity: identity(&entry, &text), opening })
+                Some(Located {
+                    session,
+                    offset: line.offset,
+                    bytes: line.bytes.len(),
+                    id,
+                    role,
+                    fingerprint: entry.fingerprint(&scan.sessions()[session]),
+                    opening,
+                })
             });
             found.collect::<Vec<_>>()
         },
         |_, found| {
             for entry in found {
                 let has_room = located.len() < MAX_LOCATED || prefixes.contains(&entry.id.as_str());
-                if has_room && !located.iter().any(|known| known.identity == entry.identity) {
+                if has_room
+                    && !located.iter().any(|known| known.fingerprint == entry.fingerprint && known.id == entry.id)
+                {
                     located.push(entry);
                 }
             }
@@ -89,7 +104,7 @@ pub fn resolve(scan: &Scan, id: &str) -> Result<Located> {
     found.dedup_by(|earlier, later| (earlier.session, &earlier.id) == (later.session, &later.id));
     if found.len() <= 1 {
         let message =
-            || format!("No entry or handle matches \"{}\". history_search lists entry ids.", one_line(id, 80));
+            || format!("No entry, handle or session matches \"{}\". history_search lists entry ids.", one_line(id, 80));
         return found.pop().ok_or_else(|| Error::not_found(message()));
     }
 
@@ -100,4 +115,20 @@ pub fn resolve(scan: &Scan, id: &str) -> Result<Located> {
     });
     let more = if found.len() > MAX_LISTED { "\n…" } else { "" };
     Err(Error::invalid(format!("\"{id}\" is ambiguous. Candidates:{}{more}", listed.collect::<String>())))
+}
+
+/// The session with this id, or else the only one whose id starts or ends so.
+pub fn session_named<'a>(sessions: &'a [Session], id: &str) -> Result<Option<&'a Session>> {
+    let id = id.trim();
+    let is_exact = sessions.iter().any(|session| session.id == id);
+    let is_part = |whole: &str| id.len() >= LEAST_SESSION_ID_CHARS && (whole.starts_with(id) || whole.ends_with(id));
+    let named: Vec<&Session> =
+        sessions.iter().filter(|it| if is_exact { it.id == id } else { is_part(&it.id) }).collect();
+    let ids: BTreeSet<&str> = named.iter().map(|session| session.id.as_str()).collect();
+    if ids.len() > 1 {
+        let listed: Vec<String> = ids.iter().take(MAX_LISTED).map(|id| one_line(id, MAX_ID_CHARS)).collect();
+        return Err(Error::invalid(format!("\"{id}\" is ambiguous. Sessions:\n{}", listed.join("\n"))));
+    }
+    // Several files may carry one id: a sub-agent's, a copy, or one that a later file has replaced.
+    Ok(named.into_iter().max_by_key(|it| (!it.is_subagent, !it.is_superseded, it.modified)))
 }

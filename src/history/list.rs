@@ -1,37 +1,53 @@
 //! What the most recent sessions were about.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use super::outline::{Landmark, Mark, opening, outline, shown_path};
+use super::reply::{minute, place, session_name, with_redaction_note};
 use super::request::{ListRequest, checked_limit};
-use crate::session::{Agent, Entry, Scan, Session};
+use crate::session::{Agent, Entry, Session};
+use crate::shell::{below, shown_path};
+use crate::text::cut::{char_count, head, one_line, tail};
+use crate::text::escapes::without_escapes;
+use crate::text::redact::redact_part;
+use crate::transcript::{Recorded, Speaker, Transcript, Utterance};
 use crate::{Cancel, Error, Result};
 
+/// Enough to know a session again. Its hand-over has the rest.
 const PROMPT_CHARS: usize = 200;
 const ANSWER_CHARS: usize = 400;
+const LISTED_FILES: usize = 8;
+const PATH_CHARS: usize = 120;
+/// White space and colour take no room in a line, so this many times its length is read.
+const READ_AHEAD: usize = 8;
 
-/// The redacted start of a message.
+/// Part of a message, redacted and on one line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Said {
     pub entry_id: String,
-    pub timestamp: String,
     pub text: String,
 }
 
+/// A session's active branch in a few lines.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Overview {
     pub id: String,
     pub path: PathBuf,
     pub agent: Agent,
     pub cwd: Option<String>,
+    /// The root of the other worktree in which it ran.
+    pub worktree: Option<String>,
+    /// The times of its first prompt and of its last message.
+    pub started: String,
     pub last_active: String,
     pub prompts: usize,
     pub first_prompt: Said,
+    pub last_prompt: Said,
+    /// Its end, which says what is left to do.
     pub last_answer: Option<Said>,
     /// Those inside `cwd` first, and then the most recently edited first.
     pub edited_files: Vec<String>,
@@ -48,32 +64,31 @@ pub struct Listing {
 /// Reads the end of every session, and the whole of only those that it lists. One with no prompt is not listed.
 pub fn list(sessions: &[Session], request: &ListRequest, cancel: &Cancel) -> Result<Listing> {
     let limit = checked_limit(request.limit)?;
-    let wanted =
-        sessions.par_iter().filter(|it| request.skipped_session.as_ref() != Some(&it.id) && cancel.check().is_ok());
-    let mut recent: Vec<_> = wanted.filter_map(|it| Some((last_active(it)?, it))).collect();
+    let is_wanted = |it: &&Session| !it.is_subagent && request.skipped_session.as_ref() != Some(&it.id);
+    let wanted = sessions.par_iter().filter(is_wanted).filter(|_| cancel.check().is_ok());
+    let mut recent: Vec<_> = wanted.filter_map(|session| Some((last_active(session)?, session))).collect();
     cancel.check()?;
     recent.retain(|(last_active, _)| request.period.overlaps("", last_active));
     recent.sort_by_cached_key(|(last_active, session)| Reverse((last_active.clone(), session.modified)));
 
-    let mut listing = Listing::default();
-    for (last_active, session) in recent {
-        let marks = match outline(&Scan::new(std::slice::from_ref(session), cancel).hurried(), None) {
-            // The user may delete a session while we read.
-            Err(Error::Io { .. }) if sessions.len() > 1 => continue,
-            outlines => outlines?.0.pop().unwrap_or_default(),
-        };
-        let found = overview(session, &marks, last_active);
-        let Some(found) = found.filter(|it| request.period.overlaps(&it.first_prompt.timestamp, &it.last_active))
-        else {
-            continue;
-        };
-        if listing.sessions.len() == limit {
-            listing.has_more = true;
-            break;
-        }
-        listing.sessions.push(found);
+    let read = |(last_active, session): &(String, &Session)| match Recorded::read(session, cancel) {
+        // The user may delete a session while we read.
+        Err(Error::Io { .. }) if sessions.len() > 1 => Ok(None),
+        recorded => Ok(overview(session, &recorded?, last_active)),
+    };
+    let mut found: Vec<Overview> = Vec::new();
+    let mut unread = recent.as_slice();
+    // One more than the limit shows whether there are older ones.
+    while found.len() <= limit && !unread.is_empty() {
+        let (batch, rest) = unread.split_at(unread.len().min(limit + 1 - found.len()));
+        let overviews: Vec<Option<Overview>> = batch.par_iter().map(read).collect::<Result<_>>()?;
+        found
+            .extend(overviews.into_iter().flatten().filter(|it| request.period.overlaps(&it.started, &it.last_active)));
+        unread = rest;
     }
-    Ok(listing)
+    let has_more = found.len() > limit;
+    found.truncate(limit);
+    Ok(Listing { sessions: found, has_more })
 }
 
 /// The time of the last message or, if an oversized line hides that, of the file.
@@ -84,31 +99,87 @@ fn last_active(session: &Session) -> Option<String> {
     session.last_before(session.bytes, "{", time_of).or_else(of_file)
 }
 
-fn overview(session: &Session, marks: &[Mark], last_active: String) -> Option<Overview> {
-    let said = |mark: &Mark, chars: usize| {
-        let line = session.read_line(mark.offset, mark.bytes).ok()?;
-        let entry = session.agent.entry(&line)?;
-        Some(Said { entry_id: entry.id().into(), timestamp: entry.timestamp.to_string(), text: opening(&entry, chars) })
-    };
-    let prompts = || marks.iter().filter(|mark| matches!(mark.kind, Landmark::Prompt));
-    let last_answer = marks.iter().rfind(|mark| matches!(mark.kind, Landmark::Answer));
-    let mut seen = FxHashSet::default();
-    let edited = marks.iter().rev().filter_map(|mark| match &mark.kind {
-        Landmark::Touch { path, is_edit: true, .. } if seen.insert(path) => Some(shown_path(path, session).to_owned()),
-        _ => None,
-    });
-    // A command's unexpanded pattern names no file.
-    let mut edited_files: Vec<String> = edited.filter(|path| !path.contains(['*', '$'])).collect();
-    edited_files.sort_by_key(|path| path.starts_with('/'));
+fn overview(session: &Session, recorded: &Recorded, last_active: &str) -> Option<Overview> {
+    let utterances = &recorded.transcript.dialogue.utterances;
+    let prompts = || utterances.iter().filter(|it| matches!(it.speaker, Speaker::User | Speaker::Relay));
+    let last_answer = utterances.iter().rfind(|it| it.speaker == Speaker::Agent && !it.text.trim().is_empty());
     Some(Overview {
         id: session.id.clone(),
         path: session.path.clone(),
         agent: session.agent,
         cwd: session.cwd.clone(),
-        last_active,
+        worktree: session.worktree.as_ref().map(|worktree| worktree.root.clone()),
+        started: recorded.started.clone()?,
+        last_active: last_active.to_owned(),
         prompts: prompts().count(),
-        first_prompt: said(prompts().next()?, PROMPT_CHARS)?,
-        last_answer: last_answer.and_then(|mark| said(mark, ANSWER_CHARS)),
-        edited_files,
+        first_prompt: start_of(prompts().next()?),
+        last_prompt: start_of(prompts().next_back()?),
+        last_answer: last_answer.map(end_of),
+        edited_files: edited_files(&recorded.transcript),
     })
+}
+
+fn start_of(prompt: &Utterance) -> Said {
+    let typed = prompt.skill().map(|skill| format!("/skill:{} {}", skill.name, skill.arguments));
+    let text = typed.as_ref().unwrap_or(&prompt.text);
+    let start = plain_line(text, 0..head(text, READ_AHEAD * PROMPT_CHARS).len());
+    Said { entry_id: prompt.id.clone(), text: one_line(&start, PROMPT_CHARS) }
+}
+
+fn end_of(answer: &Utterance) -> Said {
+    let whole = &answer.text;
+    let from = whole.len() - tail(whole, READ_AHEAD * ANSWER_CHARS).len();
+    let mut text = plain_line(whole, from..whole.len());
+    if from > 0 || char_count(&text) > ANSWER_CHARS {
+        let end = tail(&text, ANSWER_CHARS - 1);
+        let next_word = end.find(' ').filter(|&at| at < end.len() / 2).map_or(0, |at| at + 1);
+        text = format!("…{}", &end[next_word..]);
+    }
+    Said { entry_id: answer.id.clone(), text }
+}
+
+fn plain_line(text: &str, part: Range<usize>) -> String {
+    one_line(&without_escapes(redact_part(text, part)), 2 * READ_AHEAD * ANSWER_CHARS)
+}
+
+fn edited_files(transcript: &Transcript) -> Vec<String> {
+    // A command's unexpanded pattern names no file.
+    let files = transcript.results.files.all.iter();
+    let mut edited: Vec<_> = files.filter(|file| file.changed_at.is_some() && !file.path.contains('*')).collect();
+    edited.sort_by_key(|file| (below(&transcript.cwd, &file.path).is_none(), Reverse(file.changed_at)));
+    edited.iter().map(|file| shown_path(&file.path, &transcript.cwd).to_owned()).collect()
+}
+
+/// The listing as the model reads it.
+pub fn list_reply(listing: &Listing) -> String {
+    let mut lines: Vec<String> = listing.sessions.iter().flat_map(overview_lines).collect();
+    if lines.is_empty() {
+        return "No other sessions.".to_owned();
+    }
+    if listing.has_more {
+        lines.push(format!("[latest {} sessions; raise limit for older ones]", listing.sessions.len()));
+    }
+    lines.push("[history_get with a session's id gives its prompts, open work, files and commits]".to_owned());
+    with_redaction_note(lines)
+}
+
+fn overview_lines(session: &Overview) -> Vec<String> {
+    let said = |what: &str, said: &Said| format!("  {} {what}: {}", said.entry_id, said.text);
+    let name = session_name(session.agent, &session.id);
+    let mut lines = vec![format!("{} {name}{}", minute(&session.last_active), place(session.worktree.as_deref()))];
+    if session.prompts == 1 {
+        lines.push(said("prompt", &session.first_prompt));
+    } else {
+        lines.push(said(&format!("first of {} prompts", session.prompts), &session.first_prompt));
+        lines.push(said("latest prompt", &session.last_prompt));
+    }
+    lines.extend(session.last_answer.as_ref().map(|answer| said("last answer", answer)));
+    if !session.edited_files.is_empty() {
+        let listed = session.edited_files.iter().take(LISTED_FILES);
+        let names: Vec<String> = listed.map(|path| one_line(path, PATH_CHARS)).collect();
+        let left_out = session.edited_files.len() - names.len();
+        let more = if left_out > 0 { format!(" and {left_out} more") } else { String::new() };
+        lines.push(format!("  edited: {}{more}", names.join(", ")));
+    }
+    lines
 }

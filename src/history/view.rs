@@ -20,6 +20,7 @@ pub struct View {
     pub footer: Option<String>,
 }
 
+/// The page that `request` asks for, redacted unless `is_exact`.
 pub fn view(text: &str, is_exact: bool, request: &GetRequest, max_chars: usize, cancel: &Cancel) -> Result<View> {
     let mut is_redacted = false;
     let mut show = |bytes: Range<usize>| {
@@ -27,19 +28,32 @@ pub fn view(text: &str, is_exact: bool, request: &GetRequest, max_chars: usize, 
         is_redacted |= matches!(shown, Cow::Owned(_));
         shown
     };
-    let (offset, text_search) = (request.offset, request.text_search.as_deref());
+    let offset = request.offset;
+    let text_search = request.text_search.as_deref();
     let view = if request.is_by_line() {
         let range = request.lines.as_deref().map_or(Ok(LineRange::ALL), LineRange::parse)?;
         let matching = request.matching.as_deref().or(text_search);
         let found = select(text, &LineRequest { range, matching, offset, max_chars }, cancel)?;
         let pieces: Vec<String> = found.pieces.into_iter().map(|(label, bytes)| label + &show(bytes)).collect();
-        let (offset, next_offset, footer) = (found.offset, found.next_offset, Some(found.footer));
-        View { text: pieces.join("\n"), offset, next_offset, total_chars: char_count(text), is_redacted, footer }
+        View {
+            text: pieces.join("\n"),
+            offset: found.offset,
+            next_offset: found.next_offset,
+            total_chars: char_count(text),
+            is_redacted,
+            footer: Some(found.footer),
+        }
     } else {
         let page = page(text, &PageRequest { offset, max_chars, text_search, ..PageRequest::default() })?;
         let text = show(page.start..page.start + page.text.len()).into_owned();
-        let (offset, next_offset, total_chars) = (page.offset, page.next_offset, page.total_chars);
-        View { text, offset, next_offset, total_chars, is_redacted, footer: page.footer() }
+        View {
+            text,
+            offset: page.offset,
+            next_offset: page.next_offset,
+            total_chars: page.total_chars,
+            is_redacted,
+            footer: page.footer(),
+        }
     };
     cancel.check().map(|()| view)
 }

@@ -1,5 +1,6 @@
 //! A tool call, and what it does to which files.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use regex::regex;
@@ -13,6 +14,8 @@ use crate::text::cut::{char_count, head};
 const MAX_SEARCHED_FILES: usize = 12;
 /// Enough for a secret to be whole when it is redacted, before the subject is cut shorter.
 const SUBJECT_CHARS: usize = 2_000;
+/// Claude Code shows this many lines unless it is given a limit, and does not say that more follow.
+const CLAUDE_CODE_READ_LINES: usize = 2_000;
 /// The heading in which another agent gives a command's exit status.
 const STATUS_CHARS: usize = 200;
 /// The reason for blocking a command is a few sentences.
@@ -40,6 +43,8 @@ pub struct Call {
     limit: Option<usize>,
     /// The files that a patch names.
     patched: Vec<String>,
+    /// It is Claude Code's `Read`, which puts each line after its number.
+    numbers_lines: bool,
     digest: u64,
 }
 
@@ -143,6 +148,7 @@ impl Call {
             offset: arguments.offset.parse(),
             limit: arguments.limit.parse(),
             patched: patched.chain(edits.iter().filter_map(|edit| text(&edit.path))).collect(),
+            numbers_lines: &*call.name == "Read",
             digest: digest((tool, json)),
             command,
         }
@@ -239,6 +245,7 @@ impl Call {
             return effects.accesses;
         }
         match self.tool.as_str() {
+            "read" if self.numbers_lines && without_number(output).is_none() => named(Access::Peek),
             "read" if is_exact => named(Access::Read(self.span_read(output))),
             "read" => named(Access::Dump),
             "write" => named(Access::Write),
@@ -247,22 +254,21 @@ impl Call {
                 [matched_files(&root, output), vec![(root, Access::Peek)]].concat()
             }
             // A failed edit counts too: the agent is about to try again.
-            _ if self.is_edit() => {
-                named(Access::Edit)
-            }
+            _ if self.is_edit() => named(Access::Edit),
             _ => named(Access::Peek),
         }
     }
 
     /// The file's own text in what a read printed.
-    pub(super) fn text_read<'a>(&self, output: &'a str) -> &'a str {
-        if self.tool != "read" {
-            return output;
+    pub(super) fn text_read<'a>(&self, output: &'a str) -> Cow<'a, str> {
+        match self.tool.as_str() {
+            // Whatever has no number, before or after the file, is Claude Code's own remark.
+            "read" if self.numbers_lines => {
+                output.split('\n').map_while(without_number).collect::<Vec<_>>().join("\n").into()
+            }
+            "read" => Ending::of_read(output).body.into(),
+            _ => output.into(),
         }
-        let body = Ending::of_read(output).body;
-        // Claude Code may add a note of its own after the file.
-        let has_note = body.trim_end().ends_with("</system-reminder>");
-        body.rsplit_once("\n\n<system-reminder>").filter(|_| has_note).map_or(body, |(text, _)| text)
     }
 
     fn span_read(&self, output: &str) -> Span {
@@ -270,9 +276,17 @@ impl Call {
         let shown = self.text_read(output);
         let lines = memchr::memchr_iter(b'\n', shown.as_bytes()).count() + 1;
         let has_footer = self.tool == "read" && !Ending::of_read(output).footer.is_empty();
-        let stops_early = has_footer || self.limit.is_some_and(|limit| lines >= limit);
+        let limit = self.limit.or(self.numbers_lines.then_some(CLAUDE_CODE_READ_LINES));
+        let stops_early = has_footer || limit.is_some_and(|limit| lines >= limit);
         Span(first, if stops_early { first.saturating_add(lines - 1) } else { usize::MAX })
     }
+}
+
+/// The text after `12→`, or after `12` and a tab.
+fn without_number(line: &str) -> Option<&str> {
+    let number = line.trim_start_matches(' ');
+    let rest = number.trim_start_matches(|char: char| char.is_ascii_digit());
+    rest.strip_prefix(['→', '\t']).filter(|_| rest.len() < number.len())
 }
 
 /// The files in grep's `path:line:` output.
@@ -286,4 +300,18 @@ fn matched_files(folder: &str, output: &str) -> Vec<(String, Access)> {
         return Vec::new();
     }
     paths.into_iter().map(|path| (resolve(folder, path), Access::Peek)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_by_claude_code_is_the_files_own_text() {
+        let call = Call { numbers_lines: true, ..Call::read("c", "a.txt") };
+        assert_eq!(call.text_read("     1→a\n     2→\n     3→4\tb\n\n<system-reminder>\nHm.\n"), "a\n\n4\tb");
+        assert_eq!(call.text_read("1\t\ta\n2\tb"), "\ta\nb");
+        let unchanged = Printed { text: "File unchanged since last read.", ..Printed::default() };
+        assert_eq!(call.accesses(unchanged, "/p"), [("/p/a.txt".to_owned(), Access::Peek)]);
+    }
 }

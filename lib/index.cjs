@@ -44,6 +44,12 @@ exports.listSessions = async (given) => {
   return abortable(signal, (cancellation) => loadAddon().listSessions(resolved(options), cancellation));
 };
 
+/** @type {Api["handOver"]} */
+exports.handOver = async (given) => {
+  const { signal, path } = checked("handOverOptions", given);
+  return abortable(signal, (cancellation) => loadAddon().handOver({ paths: [path] }, cancellation));
+};
+
 /** @type {Api["analyzeSession"]} */
 exports.analyzeSession = async (pathOrOptions) => {
   const given = typeof pathOrOptions === "string" ? { paths: [pathOrOptions] } : pathOrOptions;

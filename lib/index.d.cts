@@ -7,6 +7,7 @@ export type CompactResult = native.CompactResult;
 export type ErrorCode = native.ErrorCode;
 export type ExtractedPage = native.ExtractedPage;
 export type GetResult = native.GetResult;
+export type HandOver = native.HandOver;
 export type Hit = native.Hit;
 export type ListedSession = native.ListedSession;
 export type ListResult = native.ListResult;
@@ -130,7 +131,7 @@ export interface GetOptions {
   cwd?: string;
   /** With `agent`, every project's sessions. */
   allProjects?: boolean;
-  /** An entry id, a unique prefix of one, or a handle. A handle needs no sessions. */
+  /** An entry id, a unique prefix of one, a handle or a session's id. A handle needs no sessions. */
   entryId: string;
   /** Only these lines, counted from 1: `"93-337"`, `"93"` or `"93-"`. */
   lines?: string;
@@ -175,6 +176,13 @@ export interface ListOptions {
   until?: string | number | Date;
   /** From 1 to 1,000. The default is 10. */
   limit?: number;
+  /** Aborts the work, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface HandOverOptions {
+  /** The file of a session, of any agent. */
+  path: string;
   /** Aborts the work, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -272,6 +280,9 @@ export declare function getHistory(options: GetOptions): Promise<GetResult>;
 
 /** Says what the most recent sessions were about. */
 export declare function listSessions(options: ListOptions): Promise<ListResult>;
+
+/** Writes a session as a redacted record to carry on from. Calls no model. */
+export declare function handOver(options: HandOverOptions): Promise<HandOver>;
 
 /** Shows where sessions' tokens went, and replays them with pi-stow. Writes nothing. */
 export declare function analyzeSession(pathOrOptions: string | AnalyzeOptions): Promise<Report>;

@@ -8,12 +8,14 @@ import { getCommand } from "./get.ts";
 import { reportCommand } from "./report/command.ts";
 import { searchCommand } from "./search.ts";
 import { sessionsCommand } from "./sessions.ts";
+import { showCommand } from "./show.ts";
 import { printText, warn } from "./terminal.ts";
 
 const COMMANDS = new Map<string, Command>([
   ["search", searchCommand],
   ["get", getCommand],
   ["sessions", sessionsCommand],
+  ["show", showCommand],
   ["compact", compactCommand],
   ["filter", filterCommand],
   ["report", reportCommand],

@@ -8,6 +8,7 @@ import { completeSet, describePath, reset, set, show } from "./settings.ts";
 const screen = lazy(() => import("./screen.ts"));
 const cuts = lazy(() => import("../cuts/command.ts"));
 const checkpoints = lazy(() => import("../checkpoint/command.ts"));
+const continuing = lazy(() => import("../history/continue.ts"));
 const browser = lazy(() => import("../history/browse.ts"));
 
 /** Text for the user, if there is any. */
@@ -52,6 +53,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Browse this project's history, and put a hit into the editor",
     usage: "<words>",
     run: async ({ runtime }, ctx, words) => (await browser()).browse(runtime, ctx, words),
+  },
+  continue: {
+    help: "Start a new session from an earlier one, of any agent",
+    usage: "[session id]",
+    run: async ({ runtime }, ctx, sessionId) => (await continuing()).continueCommand(runtime, ctx, sessionId),
   },
   reset: { help: "Put every setting back to its default", run: reset },
   help: { help: "List these commands", run: help },

@@ -94,7 +94,10 @@ const searchOptions = group(
 const getOptions = group(
   {
     ...sessions,
-    entryId: needed(text, "An entry id, a unique prefix of one, or a handle. A handle needs no sessions."),
+    entryId: needed(
+      text,
+      "An entry id, a unique prefix of one, a handle or a session's id. A handle needs no sessions.",
+    ),
     lines: option(text, 'Only these lines, counted from 1: `"93-337"`, `"93"` or `"93-"`.'),
     matching: option(text, "Only the lines that hold this text, in any letter case, each after its number."),
     textSearch: option(text, "Starts the page just before this text."),
@@ -113,6 +116,11 @@ const getOptions = group(
 );
 
 const listOptions = group({ ...sessions, since, until, limit, signal }, "ListOptions");
+
+const handOverOptions = group(
+  { path: needed(text, "The file of a session, of any agent."), signal },
+  "HandOverOptions",
+);
 
 const analyzeOptions = group(
   {
@@ -195,6 +203,7 @@ export const ARGUMENTS = {
   searchOptions,
   getOptions,
   listOptions,
+  handOverOptions,
   analyzeOptions,
   compactOptions,
   pageOptions,
@@ -207,6 +216,8 @@ export const FUNCTIONS = {
   "searchHistory(options: SearchOptions): Promise<SearchResult>": "Ranks the entries of sessions against a query.",
   "getHistory(options: GetOptions): Promise<GetResult>": "Fetches an entry or a stowed original, a page at a time.",
   "listSessions(options: ListOptions): Promise<ListResult>": "Says what the most recent sessions were about.",
+  "handOver(options: HandOverOptions): Promise<HandOver>":
+    "Writes a session as a redacted record to carry on from. Calls no model.",
   "analyzeSession(pathOrOptions: string | AnalyzeOptions): Promise<Report>":
     "Shows where sessions' tokens went, and replays them with pi-stow. Writes nothing.",
   "redact(text: string): string": "Replaces keys, tokens and passwords with `[REDACTED]`.",
@@ -224,6 +235,7 @@ export const RESULTS = [
   "ErrorCode",
   "ExtractedPage",
   "GetResult",
+  "HandOver",
   "Hit",
   "ListedSession",
   "ListResult",

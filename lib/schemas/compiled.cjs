@@ -66,7 +66,7 @@ exports.SETTINGS = { type: "object", expects: "an object", accepts: ((value) => 
   showRewriteNotifications: { title: "rtk: show rewrites", description: "Show a notice for each rewritten command.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
 } };
 
-/** @type {Record<"text" | "body" | "sessionChoice" | "storeOptions" | "compactionSettings" | "searchOptions" | "getOptions" | "listOptions" | "analyzeOptions" | "compactOptions" | "pageOptions" | "webSource" | "briefOptions", import("./field.d.cts").Field>} */
+/** @type {Record<"text" | "body" | "sessionChoice" | "storeOptions" | "compactionSettings" | "searchOptions" | "getOptions" | "listOptions" | "handOverOptions" | "analyzeOptions" | "compactOptions" | "pageOptions" | "webSource" | "briefOptions", import("./field.d.cts").Field>} */
 exports.ARGUMENTS = {
   text: { expects: "a string", accepts: ((value) => typeof value === "string") },
   body: { expects: "a string or bytes", accepts: ((value) => (typeof value === "string" || ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("BYTES_PER_ELEMENT" in value && (Number.isFinite(value.BYTES_PER_ELEMENT) && value.BYTES_PER_ELEMENT === 1))))) },
@@ -163,6 +163,10 @@ exports.ARGUMENTS = {
     since: { expects: "a Date, a string or a number", accepts: ((value) => ((typeof value === "string" || Number.isFinite(value)) || ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("getTime" in value && typeof value.getTime === "function")))) },
     until: { expects: "a Date, a string or a number", accepts: ((value) => ((typeof value === "string" || Number.isFinite(value)) || ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("getTime" in value && typeof value.getTime === "function")))) },
     limit: { expects: "a number", accepts: ((value) => Number.isFinite(value)) },
+    signal: { expects: "an AbortSignal", accepts: ((value) => ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("throwIfAborted" in value && typeof value.throwIfAborted === "function"))) },
+  } },
+  handOverOptions: { expects: "an object", accepts: ((value) => false), required: ["path"], fields: {
+    path: { expects: "a string", accepts: ((value) => typeof value === "string") },
     signal: { expects: "an AbortSignal", accepts: ((value) => ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("throwIfAborted" in value && typeof value.throwIfAborted === "function"))) },
   } },
   analyzeOptions: { expects: "an object", accepts: ((value) => false), required: [], fields: {

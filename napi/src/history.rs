@@ -8,6 +8,7 @@ use napi_derive::napi;
 use crate::guard::{Cancellation, Job, Result, count, guard, job};
 use crate::sessions::{Agent, SkippedFile, display, find};
 use crate::store::StoreOptions;
+use pi_stow::checkpoint::{HAND_OVER_BYTES, hand_over};
 use pi_stow::history::{self, Filter, GetRequest, Period, SearchRequest, Secrets};
 use pi_stow::session::{self, Found, Scan};
 
@@ -43,6 +44,7 @@ pub enum RoleFilter {
 pub enum FetchedKind {
     Entry,
     Handle,
+    Session,
 }
 
 #[napi(object)]
@@ -266,10 +268,21 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
             Some(_) if request.secrets != Secrets::AsSent => Found::default(),
             _ => find(options.jsonl, &options.paths.unwrap_or_default(), options.cwd.as_deref())?,
         };
-        let fetched = history::get(&Scan::new(&found.sessions, &cancel), &request)?;
+        let scan = Scan::new(&found.sessions, &cancel);
+        let write = |session: &session::Session| Ok(hand_over(session, HAND_OVER_BYTES, &cancel)?.text);
+        let fetched = match history::get(&scan, &request) {
+            Err(missing @ pi_stow::Error::NotFound(_)) => {
+                history::get_session(&scan, &request, write)?.ok_or(missing)?
+            }
+            fetched => fetched?,
+        };
         Ok(GetResult {
             entry_id: fetched.id,
-            kind: if fetched.is_handle { FetchedKind::Handle } else { FetchedKind::Entry },
+            kind: match fetched.kind {
+                history::FetchedKind::Entry => FetchedKind::Entry,
+                history::FetchedKind::Handle => FetchedKind::Handle,
+                history::FetchedKind::Session => FetchedKind::Session,
+            },
             text: fetched.text,
             offset: fetched.offset as f64,
             next_offset: fetched.next_offset.map(|offset| offset as f64),

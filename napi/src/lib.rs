@@ -6,6 +6,7 @@ pub mod compact;
 pub mod compare;
 pub mod failure;
 pub mod guard;
+pub mod hand_over;
 pub mod history;
 pub mod model;
 pub mod read;

@@ -21,9 +21,10 @@ mod touches;
 mod turns;
 mod view;
 
-pub use get::{Fetched, Image, get};
-pub use list::{Listing, Overview, Said, list};
-pub use reply::{list_reply, search_reply};
+pub use get::{Fetched, FetchedKind, Image, get, get_session};
+pub use ids::session_named;
+pub use list::{Listing, Overview, Said, list, list_reply};
+pub use reply::search_reply;
 pub use request::{Filter, GetRequest, ListRequest, Period, Scope, SearchRequest, Secrets};
 pub use result::{Hit, LeftOut, SearchResult};
 pub use search::{count_elsewhere, search};

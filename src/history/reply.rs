@@ -1,9 +1,8 @@
-//! Searches and listings as the model reads them.
+//! Searches as the model reads them.
 
 use regex::{Captures, Regex, regex};
 
 use super::ids::locate;
-use super::list::{Listing, Overview};
 use super::request::{Period, Scope, SearchRequest};
 use super::result::{Hit, LeftOut, SearchResult};
 use crate::Result;
@@ -11,7 +10,6 @@ use crate::session::{Agent, Role, Scan};
 use crate::text::cut::{head, one_line};
 use crate::text::redact::REDACTED;
 
-const LISTED_FILES: usize = 8;
 pub(super) const REDACTION_NOTE: &str = "[secrets were redacted, so this is not the exact text]";
 
 fn id_shape() -> &'static Regex {
@@ -129,32 +127,4 @@ fn nothing_found(request: &SearchRequest, result: &SearchResult) -> String {
         (result.has_quotes, " Quoted text must match as written, letter case too."),
     ];
     hints.iter().filter(|hint| hint.0).fold("No matches.".to_owned(), |reply, hint| reply + hint.1)
-}
-
-pub fn list_reply(listing: &Listing) -> String {
-    let mut lines: Vec<String> = listing.sessions.iter().map(overview_lines).collect();
-    if lines.is_empty() {
-        lines.push("No other sessions.".to_owned());
-    } else if listing.has_more {
-        lines.push(format!("[latest {} sessions; raise limit for older ones]", lines.len()));
-    }
-    with_redaction_note(lines)
-}
-
-fn overview_lines(session: &Overview) -> String {
-    let Overview { first_prompt, prompts, edited_files, .. } = session;
-    let mut lines = format!("{} {}", minute(&session.last_active), session_name(session.agent, &session.id));
-    let which = if *prompts == 1 { "prompt".to_owned() } else { format!("first of {prompts} prompts") };
-    lines += &format!("\n  {} {which}: {}", first_prompt.entry_id, first_prompt.text);
-    if let Some(answer) = &session.last_answer {
-        lines += &format!("\n  {} last answer: {}", answer.entry_id, answer.text);
-    }
-    if !edited_files.is_empty() {
-        let names: Vec<String> = edited_files.iter().take(LISTED_FILES).map(|path| one_line(path, 120)).collect();
-        lines += &format!("\n  edited: {}", names.join(", "));
-    }
-    if edited_files.len() > LISTED_FILES {
-        lines += &format!(" and {} more", edited_files.len() - LISTED_FILES);
-    }
-    lines
 }

@@ -1,10 +1,8 @@
 //! What a search sees of an entry.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::session::{Body, Entry};
-use crate::text::cut::{head, tail};
 use crate::text::escapes::without_escapes;
 use crate::text::fold::composed;
 
@@ -25,10 +23,4 @@ pub fn searchable_text<'a>(entry: &'a Entry) -> Cow<'a, str> {
 /// Without colour, and with accents in one spelling.
 pub fn plain(text: Cow<'_, str>) -> Cow<'_, str> {
     composed(without_escapes(text))
-}
-
-/// A fork keeps an entry's id and time, while ids alone are short enough to repeat across sessions.
-pub fn identity(entry: &Entry, text: &str) -> u64 {
-    let edges = (head(text, 32), tail(text, 32));
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((entry.id(), &*entry.timestamp, text.len(), edges))
 }

@@ -81,7 +81,7 @@ impl Files {
         let replacements = &call.replacements;
         match (access, &call.content) {
             (Access::Read(span), _) => {
-                let text = call.text_read(&output.text);
+                let text = &*call.text_read(&output.text);
                 if output.images == 0 && !matches!(text, "" | "(no output)") {
                     contents.read(span.0, text, span.1 == usize::MAX, when);
                 }

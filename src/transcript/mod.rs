@@ -22,6 +22,7 @@ mod plan;
 mod protect;
 mod reasoning;
 mod record;
+mod recorded;
 mod results;
 #[cfg(test)]
 pub mod testing;
@@ -48,4 +49,5 @@ pub use note::{Note, NoteStage, is_only_a_note};
 pub use pins::{Pin, PinKind};
 pub use protect::Protect;
 pub use record::Record;
+pub use recorded::Recorded;
 pub use results::Results;

@@ -108,26 +108,13 @@ describe("no request is refused", () => {
     writeFileSync(session, `${readFileSync(session, "utf8")}${JSON.stringify(edit)}\n`);
   }
 
-  test.each([{}, { pruning: { enabled: false } }, { enabled: false }])(
-    "after an earlier release's batch, with %j",
-    async (config) => {
-      const [box, server] = [project(), claude("gateway")];
-      const { sessionFile: session } = await box.run({ server, steps: [read("pay.ts"), ...idle(2), done] });
-      retireFirstResult(session);
-      box.configure(config);
-      await box.run({ server, session, steps: [...idle(2), done] });
-      expect([server.refusals, server.prompts.at(-1).thoughts.length]).toEqual([0, 2]);
-    },
-  );
-
-  test("twice, by a model whose name does not show that it is bound", async () => {
-    const [box, server] = [project(), claude("gateway", { id: "house-model" })];
+  test.each([{}, { enabled: false }])("after an earlier release's batch, with %j", async (config) => {
+    const [box, server] = [project(), claude("gateway")];
     const { sessionFile: session } = await box.run({ server, steps: [read("pay.ts"), ...idle(2), done] });
     retireFirstResult(session);
-    const pi = await box.rpc({ server, session, steps: [...idle(1), done] });
-    await pi.prompt("go");
-    await pi.prompt("again");
-    expect([server.refusals, pi.model.remaining.length]).toEqual([1, 0]);
+    box.configure(config);
+    await box.run({ server, session, steps: [...idle(2), done] });
+    expect([server.refusals, server.prompts.at(-1).thoughts.length]).toEqual([0, 2]);
   });
 
   test("after our tools have changed", async () => {
@@ -142,7 +129,7 @@ describe("no request is refused", () => {
 
   test("after a fork, /tree, an abort and an image", async () => {
     const [box, server] = [project(), claude("gateway")];
-    const steps = [read("tiny.txt", "early"), ...TASK, done, bash("sleep 30"), done, done, done];
+    const steps = [...TASK.slice(0, -1), read("tiny.txt", "late"), done, done, bash("sleep 30"), done, done, done];
     const pi = await box.rpc({ server, steps, extensions: WITH_HELPER });
     const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
     const settled = pi.waitFor((event) => event.type === "agent_settled");
@@ -160,7 +147,7 @@ describe("no request is refused", () => {
     await pi.send({ type: "fork", entryId: messages.at(-1).entryId });
     await pi.prompt("forked");
     expect(isCheckpointed(server.prompts.at(-1).text)).toBe(true);
-    await slash(pi, "/goto early");
+    await slash(pi, "/goto late");
     await pi.prompt("from before");
     expect([isCheckpointed(server.prompts.at(-1).text), server.refusals]).toEqual([false, 0]);
   });

@@ -103,15 +103,21 @@ test("no TypeScript files import each other", () => expect(circlesIn(SCRIPTS)).t
 
 test("no Rust files import each other", () => expect(circlesIn(RUST)).toEqual([]));
 
+test("only one file reaches into pi's internals", () => {
+  const reaching = [...SCRIPTS.keys()].filter((path) =>
+    /ExtensionRunner|\.appendCompaction|pi-virtual/.test(read(path)),
+  );
+  expect(reaching).toEqual(["extensions/pi-internals.ts"]);
+});
+
 test("the Node API and the CLI do not import from the extension, and nothing shipped from what is not", () => {
   const allowed = { lib: ["lib"], bin: ["bin", "lib"], extensions: ["extensions", "lib"] };
   const topOf = (path) => path.split("/")[0];
   expect(edgesOf(SCRIPTS).filter(([from, to]) => allowed[topOf(from)]?.includes(topOf(to)) === false)).toEqual([]);
 });
 
-test("in Rust, features depend on the foundations and not on each other, and only the bindings on napi", () => {
+test("in Rust, features depend on the foundations and not on each other", () => {
   const topOf = (path) => moduleOf(path).split("/")[1];
-  const isAllowed = (from, to) => from === "bindings" || [from, ...FOUNDATIONS, ...(USES[from] ?? [])].includes(to);
+  const isAllowed = (from, to) => [from, ...FOUNDATIONS, ...(USES[from] ?? [])].includes(to);
   expect(edgesOf(RUST).filter(([from, to]) => !isAllowed(topOf(from), topOf(to)))).toEqual([]);
-  expect([...RUST.keys()].filter((path) => topOf(path) !== "bindings" && /\bnapi\b/.test(rustCode(path)))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// What release 51a8f34 stored still opens, and what was written against it still runs.
+// What each release stored still opens, and what was written against the first still runs.
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,18 +8,19 @@ import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
 import { valueAt } from "../lib/settings/schema.ts";
 import { slash } from "./support/commands.ts";
-import { contentText, projectRoot, sandbox } from "./support/pi.ts";
+import { contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
 
 const RELEASE = join(projectRoot, "__test__/fixtures/released/51a8f34");
+const SECOND_RELEASE = join(projectRoot, "__test__/fixtures/released/64c29df");
 const [HANDLE, RESPONSE_ID, RETIRED_READ] = ["stow134028823526172", "stow471939637684971", "20c9a2e6"];
 const recorded = (name) => JSON.parse(readFileSync(join(RELEASE, name), "utf8"));
 
-/** A home with the release's store and session. */
-function home() {
+/** A home with a release's store and session. */
+function home(release = RELEASE) {
   const box = sandbox({ pruning: { enabled: true, keepTurns: 12 }, outputCompaction: { foldLogs: true } });
   const store = { dir: stowPaths(box.agentDir).store };
-  cpSync(join(RELEASE, "store"), store.dir, { recursive: true });
-  const entries = readFileSync(join(RELEASE, "session.jsonl"), "utf8");
+  cpSync(join(release, "store"), store.dir, { recursive: true });
+  const entries = readFileSync(join(release, "session.jsonl"), "utf8");
   const session = box.write("session.jsonl", entries.replace('"cwd":"/project"', `"cwd":${JSON.stringify(box.cwd)}`));
   return { box, store, session };
 }
@@ -31,7 +32,7 @@ function shapeOf(value) {
   return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, shapeOf(field)]));
 }
 
-test("on pi its markers, stubs and response ids are followed", async () => {
+test("its markers, stubs and response ids are followed", async () => {
   const { box, session } = home();
   const calls = [
     ["history_get", { entryId: HANDLE, textSearch: "P450X", maxChars: 500, offset: 0 }, "parcel P450X"],
@@ -49,6 +50,22 @@ test("on pi its markers, stubs and response ids are followed", async () => {
   expect(stderr).toBe("");
   const context = requests[0].messages.map(({ content }) => contentText(content)).join("\n");
   expect(context).toContain("Round money half to even.");
+});
+
+test("the second release's checkpoint, stubs and store are followed, and pi's summariser sees no stub", async () => {
+  const { box, session } = home(SECOND_RELEASE);
+  box.write("../agent/settings.json", { compaction: { keepRecentTokens: 1 } });
+  const stubs = entriesOf(session).filter(({ type }) => type === "context_edit");
+  const deploy = stubs.find((stub) => JSON.stringify(stub).includes("deploy.sh"));
+  const get = (args) => ({ tool: "history_get", args });
+  const calls = [get({ entryId: "stow007393790644927", lines: "300-301" }), get({ entryId: deploy.targetId })];
+  const pi = await box.rpc({ session, steps: [calls] });
+  await pi.prompt("go");
+  expect(pi.model.results).toEqual([expect.stringContaining("C300X"), expect.stringContaining("quokka-seven")]);
+  expect(JSON.stringify(pi.model.requests[0])).toContain("Never touch legacy");
+  await pi.send({ type: "compact" });
+  const summarised = JSON.stringify(pi.model.requests.filter((request) => !request.tools));
+  expect(summarised).not.toContain(`: history_get ${stubs.at(-1).targetId}]`);
 });
 
 test("its tools take every parameter that they took, and need no new one", async () => {

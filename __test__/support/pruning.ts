@@ -15,9 +15,6 @@ export const done = { text: "done" };
 /** What a request shows as the result of a call. */
 export const shown = (request, id) =>
   contentText(request.messages.find((message) => message.tool_call_id === id).content);
-export const isStub = (text) => /^\[[^\n]*: history_get \w+\]$/.test(text);
-export const batchesIn = (sessionFile) =>
-  entriesOf(sessionFile).flatMap((entry) => (entry.customType === "pi-stow.prune" ? [entry.data] : []));
 
 const partsOf = ({ tools, messages }) => [tools, ...messages].map((part) => JSON.stringify(part));
 

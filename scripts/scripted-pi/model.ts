@@ -43,6 +43,8 @@ export interface Script {
   usageOf?: (request: Request) => object;
   /** Overrides the model's entry in models.json. */
   modelFields?: object;
+  /** A larger request gets HTTP 413. */
+  mostBytes?: number;
   /** False for very long runs, which keep only the latest request. */
   keepRequests?: boolean;
 }
@@ -104,6 +106,10 @@ export async function startModel(agentDir: string, script: Script): Promise<Scri
     let offersTools = false;
     try {
       const request = (await json(incoming)) as Request;
+      if (script.mostBytes && JSON.stringify(request).length > script.mostBytes) {
+        response.writeHead(413).end("Payload Too Large");
+        return;
+      }
       if (!keepRequests) model.requests.length = 0;
       model.requests.push(request);
       offersTools = Boolean(request.tools?.length);

@@ -1,11 +1,13 @@
 // A throwaway home for pi, and the way to start it there.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
+
+const COMPILED = join(projectRoot, "target", "compiled-scripts");
 
 export interface Sandbox {
   root: string;
@@ -23,11 +25,15 @@ export function createSandbox(): Sandbox {
     return join(root, name);
   };
   const [home, temp, agentDir] = [folder("home"), folder("tmp"), folder("agent")];
+  // Compiling the extension and pi afresh would take most of each start. Both caches go by a file's content.
+  mkdirSync(join(COMPILED, "jiti"), { recursive: true });
+  symlinkSync(join(COMPILED, "jiti"), join(temp, "jiti"), "junction");
   const { PATH, SystemRoot, ProgramFiles } = process.env;
   const env = {
     ...{ PATH, SystemRoot, ProgramFiles, HOME: home, USERPROFILE: home, TMPDIR: temp, TEMP: temp },
     ...{ PI_CODING_AGENT_DIR: agentDir, PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", PI_TELEMETRY: "0" },
     RTK_TELEMETRY_DISABLED: "1",
+    NODE_COMPILE_CACHE: join(COMPILED, "node"),
   };
   return { root, cwd: folder("project"), agentDir, sessionDir: folder("sessions"), env };
 }

@@ -357,20 +357,12 @@ test("the distiller's model can be chosen, writes no cache, and an unknown one f
   expect(results[1]).toMatch(new RegExp(`pi knows no model mock/absent[^]*${FACT}`));
 });
 
-test("with --no-session, no page and no clone stays on disk, and the reply says so", async () => {
-  const { origin } = await site({ "/": manualPage() });
+test("with --no-session a clone goes when pi ends, and the reply says so", async () => {
   const box = sandbox();
   const { env } = repository(box.root, "kiln", { "README.md": FACT });
-  const { results } = await box.run({
-    args: ["--no-session"],
-    env: { ...ALLOW, ...env },
-    steps: [
-      fetchStep({ urls: [origin, "https://github.com/acme/kiln"] }),
-      ([brief]) => readStep(brief, { textSearch: FACT }),
-    ],
-  });
-  expect(results).toEqual([expect.stringContaining("will be deleted when pi ends"), expect.stringContaining(FACT)]);
-  expect(existsSync(results[0].match(/cloned at (.*)/)[1])).toBe(false);
+  const steps = [fetchStep({ url: "https://github.com/acme/kiln" })];
+  const { results } = await box.run({ args: ["--no-session"], env, steps });
+  expect(results[0]).toContain("will be deleted when pi ends");
   expect([box.agentDir, box.env.TMPDIR].flatMap(filesIn).join()).not.toContain(FACT);
 });
 

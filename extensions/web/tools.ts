@@ -151,7 +151,8 @@ export async function fetchContent(call: Call, args: FetchArgs): Promise<Result>
   const question = checked("question", firstText(args.question), call.runtime.addon.MAX_QUESTION_CHARS);
   const maxCharacters = bounded("maxCharacters", args.maxCharacters, 1, call.runtime.addon.MAX_WEB_REPLY_CHARS);
   const clone = {
-    cache: cacheIn(call.runtime.paths.state),
+    cache: cacheIn(call.runtime.dataDir),
+    isTemporary: !call.runtime.keepsSession,
     question,
     forcedAt: args.forceClone ? Date.now() : undefined,
   };

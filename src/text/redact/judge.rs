@@ -52,7 +52,9 @@ impl Assignment<'_> {
                 !value.starts_with('/') && value.len() >= SHORTEST_SETTING
             }
             (Holds::Token, Form::Setting | Form::Parameter(_)) => !is_number(value) && !self.repeats_name(),
-            (_, Form::Line | Form::Inline) => !self.is_code() && self.is_secret_word(first_word),
+            (_, Form::Line | Form::Inline) => {
+                !self.is_code() && (self.is_secret_word(first_word) || self.is_passphrase())
+            }
         }
     }
 
@@ -124,6 +126,12 @@ impl Assignment<'_> {
             || (is_path && (is_member || (value.contains('.') && !is_yaml)))
             || (is_path && names_a_secret && !mixes_digits(value) && (!is_yaml || value.contains('_')))
             || (is_path && is_local && !is_yaml && !mixes_digits(value))
+    }
+
+    /// Three or more plain words on a line of their own. Code would have a keyword or punctuation among them.
+    fn is_passphrase(&self) -> bool {
+        let is_plain = self.value.chars().all(|c| c == ' ' || c.is_ascii_lowercase() || c.is_ascii_digit());
+        self.holds == Holds::Password && self.form == Form::Line && is_plain && self.value.split(' ').count() >= 3
     }
 
     fn is_secret_word(&self, word: &str) -> bool {

@@ -52,7 +52,7 @@ const SHAPES: &[(&str, &str)] = &[
     (
         "authorization",
         concat!(
-            r#"(?i:authorization)["']?\]?\s*[:=]\s*["']?[A-Za-z][\w-]{1,20} +"#,
+            r#"(?i:authorization)["']?\]?\s*[:=]\s*["']?[A-Za-z][\w-]{1,20}\s+"#,
             r#"([\w-]+=(?:\\?"[^"\n]*"|[^\s,"'=]+)(?:,\s*[\w-]+=(?:\\?"[^"\n]*"|[^\s,"']+))*)"#,
         ),
     ),
@@ -82,7 +82,7 @@ const SHAPES: &[(&str, &str)] = &[
 /// In these places only a value that looks generated is a secret.
 const PLACES: &[(&str, &str)] = &[
     ("authorization", r#"(?i:authorization)["']?\]?\s*[:=]\s*["']?(?:[A-Za-z][\w-]{1,20} +)?([\w.~+/|:-]{12,}=*)"#),
-    ("cookie", r#"(?i:cookie)["']?:[ \t]*["']?([\w.-]+=(?:[^\n"'\\]|"[^\n" ]+")+)"#),
+    ("cookie", r#"(?i:cookie)["']?:[ \t]*["']?([\w.-]+=(?:[^\n"'\\]|"[^\n" ][^\n"]*")+)"#),
     ("@", r"://([\w.~%-]{16,})(?::(?:x-oauth-basic)?)?@"),
 ];
 

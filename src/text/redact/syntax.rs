@@ -17,17 +17,17 @@ const LONGEST_LIST_BYTES: usize = 16_000;
 /// A string on one line, whose one matching group is its content. The first form is a string within JSON text.
 const STRING: &str = concat!(
     r#"(?:\\"((?:[^"\\\n]|\\[^"\\]|\\\\(?:\\.|[^"\\]))*)\\""#,
-    r#"|[bfr$]?(?:"""((?s:.)+?)"""|'''((?s:.)+?)'''|"((?:[^"\\\n]|\\.)*)"|'((?:\\'\w|''|[^'\n])*)')"#,
+    r#"|[bfr$]?(?:"""((?s:.)+?)"""|'''((?s:.)+?)'''|"((?:`"\w|[^"\\\n]|\\.)*)"|'((?:\\'\w|''|[^'\n])*)')"#,
     r"|`([^`\n]*)`)",
 );
 
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| compile(&format!("^{STRING}")));
-/// A further string that `+` or a line's continuation joins to the last.
-static JOINED: LazyLock<Regex> = LazyLock::new(|| compile(&format!(r"^(?:\s*\+\s*|[ \t]*\\\r?\n\s*){STRING}")));
+/// A further string that `+`, PHP's `.` or a line's continuation joins to the last.
+static JOINED: LazyLock<Regex> = LazyLock::new(|| compile(&format!(r"^(?:\s*\+\s*| \. |[ \t]*\\\r?\n\s*){STRING}")));
 /// A further part of a shell word.
 static ADJACENT: LazyLock<Regex> = LazyLock::new(|| compile(&format!(r#"^(?:(\\[^n"\r\n]|\w+)|{STRING})"#)));
 static QUOTED_LINES: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r#"^(?:"([\w+/\r\n-](?:[^"\\]|\\(?s:.))*)"|'([\w+/\r\n-][^']*)'|`([\w+/\r\n-][^`]*)`)(?:$|[\s,;)])"#)
+    compile(r#"^(?:"([^" ,;)\\](?:[^"\\]|\\(?s:.))*)"|'([^' ,;)][^']*)'|`([^` ,;)][^`]*)`)(?:$|[\s,;)])"#)
 });
 static BRACKETED_ITEM: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r#"^[\s,]*(?<item>{STRING}|[^\s,\[\]()"']+)"#)));
@@ -37,14 +37,18 @@ static BRACED: LazyLock<Regex> = LazyLock::new(|| compile(r"^(\{(?:[^}\n]|\}\})*
 /// A part of a shell word in quotes, as opposed to the quote that ends a string around the whole assignment.
 static QUOTED_PART: LazyLock<Regex> = LazyLock::new(|| compile(r#"^(?:'[^'\s,;)\]}][^'\n]*'|"[^"\s,;)\]}][^"\n]*")"#));
 
-/// What may come before a setting that has its line to itself: a place from grep, a line number, marks, a keyword.
+/// What may come before a setting that has its line to itself: a byte order mark, a place from grep, a line
+/// number or a log's time, then marks and a keyword.
 static OWN_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r"(?:^|\\n)(?:\S+:|\S+-\d+-|\s*\d+(?:\t|\xE2\x86\x92))?[\s#>+-]*(?:(?:export|set|ENV|Environment)[ =])?$")
+    compile(concat!(
+        r"(?:^|\\n)(?:\xEF\xBB\xBF|\S+:|\S+-\d+-|\s*\d+(?:\t|\xE2\x86\x92)|\[[^\]]*\]|\d[\d:.TZ-]+ |\S+ +\|)?",
+        r"[\s#>+-]*(?:(?:export|set|ENV|Environment)[ =])?$",
+    ))
 });
 /// After a variable's value, these begin a comment, a further variable or the command that the variable is for.
 static AFTER_SETTING: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
-        r"^;|^,? +(?:[#|;<>\\]|& *$|&&|[A-Za-z_]\w*=|[\w.~$-]*/|\S+\.(?:sh|py|js|exe)\b|.*? --?[a-z]|",
+        r"^;|^,?\s+(?:[#|;<>\\]|& *$|&&|[A-Za-z_]\w*=[^=]|(?:[.~]*|\S*bin|scripts)/|\S+\.(?:sh|py|js|exe)\b|.*? --?[a-z]|",
         r"(?:psql|pg_\w+|mysql\w*|mongo\w*|redis-cli|sqlcmd|sshpass|restic|borg|docker\S*|kubectl|helm|terraform",
         r"|ansible\S*|aws|gh|git|curl|npm|npx|pnpm|yarn|bun|deno|node|python\S*|pytest|uv|ruby|bundle|rails|php|java",
         r"|mvn|gradle|dotnet|cargo|go|make|bash|sh|sudo|env|exec)(?: |$))",
@@ -180,6 +184,7 @@ impl<'a> Surroundings<'a> {
             Form::Parameter(';') => &[';', '"'],
             Form::Setting | Form::Inline if self.sign == "=" && "\"'".contains(opening) => &[opening],
             Form::Setting | Form::Inline if self.sign == "=" && (is_unclosed || is_on_own_line()) => &[],
+            Form::Flag if self.before.ends_with("ENV ") => &[],
             Form::Inline if is_config && self.lead().contains('{') => &[',', '}'],
             _ => return end,
         };
@@ -285,7 +290,7 @@ fn further_words<'a>(rest: &'a str, closings: &[char]) -> &'a str {
         let end = rest.char_indices().find(|&(at, c)| at >= most || ends_at(at, c));
         rest[..end.map_or(rest.len(), |(at, _)| at)].trim_end()
     };
-    let follows_space = rest.trim_start_matches([',', ';']).starts_with(' ');
+    let follows_space = rest.trim_start_matches([',', ';', ')', '"', '\'']).starts_with([' ', '\t']);
     // Told from the start alone, so that a line of many variables is not read again for each.
     if !follows_space || AFTER_SETTING.is_match(up_to(LONGEST_LEAD).as_bytes()) { "" } else { up_to(usize::MAX) }
 }

@@ -90,7 +90,9 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     let place = match around.quoted() {
         Some(place) => {
             let first_line = rest[place.clone()].trim_start_matches(['\r', '\n']).lines().next().unwrap_or_default();
-            Assignment { value: first_line, ..unread }.holds_secret().then_some(place)?
+            let is_secret = |value| Assignment { value, ..unread }.holds_secret();
+            let whole = &rest[place.clone()];
+            (is_secret(first_line) || (first_line.len() < whole.len() && is_secret(whole))).then_some(place)?
         }
         None => {
             secret_list(&around, unread).or_else(|| secret_bare(&around, Assignment { form: bare_form?, ..unread }))?

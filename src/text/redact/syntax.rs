@@ -59,7 +59,7 @@ static NEXT_LINE: LazyLock<Regex> = LazyLock::new(|| compile(r#"^(?:$|[\s"'`\\#\
 static KEY_OF_ITS_OWN: LazyLock<Regex> =
     LazyLock::new(|| compile(r#"^(?:#|- |["']?[\w.-]+["']?(?::(?:\s|$)| ?=[^=\s]| = ))"#));
 static FURTHER_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r#"^(?:(?:["']?,[ \t]*["']?| )([\w+/-]+=*)(?:$|[\s,;)\]]|["'](?:$|[^:]))|\r?\n([\w+/]+=*)(?:$|[\r\n]))"#)
+    compile(r#"^(?:(?:["']?[,; ][ \t]*["']?)([\w+/-]+=*)(?:$|[\s,;)\]]|["'](?:$|[^:]))|\r?\n([\w+/]+=*)(?:$|[\r\n]))"#)
 });
 
 /// The syntax around a value, which says where it ends and how likely it is to be code.

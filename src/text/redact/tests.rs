@@ -104,6 +104,8 @@ fn a_value_is_hidden_to_its_end_and_no_further() {
         "DB_PASSWORD=\"«!ab1x\nefgh»\"",
         "$env:DB_PASSWORD = \"«ab1`\"cd»\"",
         "Cookie: «a=Zq7Zq7Zq7Zq7; b=\"x y\"; c=1»",
+        "DB_PASSWORD=\"«$ab1\nefgh»\"",
+        "password = \"«ab1cd\" \"Zq7Zq7Zq7Zq7Zq7Zq7»\"",
         "PGPASSWORD=«letmein» psql shop",
         "DB_PASSWORD=«letmein» DB_USER=me tool",
         "DB_PASSWORD=«letmein» tool --fast",

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stowPaths } from "../lib/paths.cjs";
 import { loadSettings } from "../lib/settings/file.ts";
@@ -8,6 +10,10 @@ import { hasTmux, startTerminal } from "./support/terminal.ts";
 describe.skipIf(!hasTmux)("in tmux", () => {
   test("the screen changes settings at once, and refuses what it cannot save", async () => {
     const box = sandbox();
+    // So that an rtk on this machine is not found.
+    box.env.PATH = box.env.PATH.split(delimiter)
+      .filter((folder) => !existsSync(join(folder, "rtk")))
+      .join(delimiter);
     const saved = () => loadSettings(stowPaths(box.agentDir)).settings;
     const terminal = await startTerminal(box, { steps: [{ text: "All quiet." }] });
     async function select(search, row) {
@@ -19,7 +25,11 @@ describe.skipIf(!hasTmux)("in tmux", () => {
 
     expect(terminal.screen()).toMatch(/\[Extensions\]\s+pi-stow\s/);
     await terminal.submit("/rtk");
-    await terminal.shows(/→ pi-stow +true/);
+    terminal.resize(80, 24);
+    await terminal.shows(/pi-stow settings.*→ pi-stow +true\s+Context limit, tokens\s+Pruning: checkpoints/s);
+    terminal.resize(120, 40);
+    terminal.type("rtk:");
+    await terminal.shows("No matching settings");
     await select("historytools", /→ History tools +true/);
     await terminal.shows(/History tools +false/);
     expect(saved().history.enabled).toBe(false);
@@ -53,7 +63,7 @@ describe.skipIf(!hasTmux)("in tmux", () => {
     terminal.type("/rtk");
     await terminal.shows("The same as /stow");
     terminal.type(" s");
-    await terminal.shows(/show +Show the settings.*stats +Show this session's savings/s);
+    await terminal.shows(/show +Show the settings.*stats +Explain/s);
     terminal.type("et keepT");
     await terminal.shows("pruning.keepTurns");
     terminal.press("C-u");
@@ -65,5 +75,9 @@ describe.skipIf(!hasTmux)("in tmux", () => {
     await terminal.shows("/stow set mode suggest");
     terminal.press("Enter");
     await terminal.shows('mode = "suggest"');
+    await terminal.submit("/stow");
+    await terminal.shows("pi-stow settings");
+    terminal.type("rtk:");
+    await terminal.shows(/rtk: mode +suggest/);
   });
 });

@@ -7,7 +7,7 @@ const subcommands = lazy(() => import("./subcommands.ts"));
 export function registerCommands(services: Services): void {
   const { pi } = services.runtime;
   const command: Parameters<ExtensionAPI["registerCommand"]>[1] = {
-    description: "pi-stow's settings and statistics",
+    description: "pi-stow's settings, context and bill",
     getArgumentCompletions: async (typed) => (await subcommands()).complete(typed),
     handler: async (typed, ctx) => (await subcommands()).dispatch(services, ctx, typed),
   };

@@ -4,6 +4,7 @@ import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { DynamicBorder, getSettingsListTheme } from "@earendil-works/pi-coding-agent";
 import type { Component, SettingItem } from "@earendil-works/pi-tui";
 import { Container, Input, SettingsList, Text } from "@earendil-works/pi-tui";
+import { harmless } from "../../lib/harmless.ts";
 import { findRtk } from "../../lib/programs.ts";
 import { loadSettings } from "../../lib/settings/file.ts";
 import { allSettings, type Setting, valueAt } from "../../lib/settings/schema.ts";
@@ -93,9 +94,9 @@ export async function openScreen(services: Services, ctx: ExtensionContext): Pro
 
     /** Shows what is in effect, so a value that could not be saved goes back. */
     function refresh(failure?: string): void {
-      for (const { id } of items) list.updateValue(id, toTyped(valueAt(services.runtime.settings, id)));
+      for (const { id } of items) list.updateValue(id, harmless(toTyped(valueAt(services.runtime.settings, id))));
       const trouble = failure ?? loadSettings(services.runtime.paths).problems.join(" ");
-      notice.setText(trouble && theme.fg("warning", trouble));
+      notice.setText(trouble && theme.fg("warning", harmless(trouble)));
     }
 
     function save(key: string, typed: string): void {

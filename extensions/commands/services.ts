@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { harmless } from "../../lib/harmless.ts";
 import type { Rtk } from "../rtk/index.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Stats } from "../stats/index.ts";
@@ -12,10 +13,10 @@ export interface Services {
   stats: Stats;
 }
 
-/** Tells the user, not the model. */
+/** Tells the user, not the model. A message may quote a file. */
 export function say(ctx: ExtensionContext, message: string, level: "info" | "error" = "info"): void {
-  if (ctx.hasUI) ctx.ui.notify(message, level);
-  else console.error(message);
+  if (ctx.hasUI) ctx.ui.notify(harmless(message), level);
+  else console.error(harmless(message));
 }
 
 /** Puts the settings file into effect. */

@@ -7,8 +7,10 @@ import { completeSet, describePath, reset, set, show } from "./settings.ts";
 
 const screen = lazy(() => import("./screen.ts"));
 const cuts = lazy(() => import("../cuts/command.ts"));
-const checkpoints = lazy(() => import("../checkpoint/command.ts"));
 const continuing = lazy(() => import("../history/continue.ts"));
+const context = lazy(() => import("../context/command.ts"));
+const checkpoints = lazy(() => import("../context/checkpoint-command.ts"));
+const pins = lazy(() => import("../context/pins.ts"));
 const browser = lazy(() => import("../history/browse.ts"));
 
 /** Text for the user, if there is any. */
@@ -22,12 +24,37 @@ interface Subcommand {
   run(services: Services, ctx: ExtensionCommandContext, typed: string): Reply | Promise<Reply>;
 }
 
+const checkpoint: Subcommand = {
+  help: "Read a checkpoint of the work so far, and make it",
+  run: async ({ runtime }, ctx) => (await checkpoints()).checkpointCommand(runtime, ctx),
+};
+
 const SUBCOMMANDS: Record<string, Subcommand> = {
+  context: {
+    help: "Show what fills the context, or read a checkpoint",
+    usage: "[number]",
+    run: async ({ runtime }, ctx, number) => (await context()).contextCommand(runtime, ctx, number),
+  },
+  checkpoint,
+  prune: { ...checkpoint, help: "The same as /stow checkpoint" },
+  pin: {
+    help: "Keep a rule or a file in every later checkpoint",
+    usage: "<text or path>",
+    run: async ({ runtime }, ctx, typed) => (await pins()).pinCommand(runtime, ctx, typed),
+  },
+  unpin: {
+    help: "Remove a pin",
+    usage: "<number>",
+    run: async ({ runtime }, ctx, number) => (await pins()).unpinCommand(runtime, ctx, number),
+  },
   show: { help: "Show the settings and what is running", run: show },
   set: { help: "Change one setting", usage: "<key> <value>", complete: completeSet, run: set },
   path: { help: "Show where the settings file is", run: ({ runtime }) => describePath(runtime) },
   verify: { help: "Check whether rtk is installed and works", run: ({ rtk }, ctx) => rtk.verify(ctx.cwd) },
-  stats: { help: "Show this session's savings", run: async ({ stats }, ctx) => (await stats.load()).report(ctx) },
+  stats: {
+    help: "Explain the footer's cost, and each cache miss",
+    run: async ({ stats }, ctx) => (await stats.load()).report(ctx),
+  },
   "clear-stats": {
     help: "Count savings from zero",
     async run({ stats }, ctx) {
@@ -40,14 +67,6 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "List what was cut from tool results, and open one",
     usage: "[number]",
     run: async ({ runtime }, ctx, number) => (await cuts()).cutsCommand(runtime, ctx, number),
-  },
-  prune: {
-    help: "The same as /stow checkpoint",
-    run: async ({ runtime }, ctx) => (await checkpoints()).checkpointCommand(runtime, ctx),
-  },
-  checkpoint: {
-    help: "Preview a checkpoint of the work so far, and apply it",
-    run: async ({ runtime }, ctx) => (await checkpoints()).checkpointCommand(runtime, ctx),
   },
   search: {
     help: "Browse this project's history, and put a hit into the editor",
@@ -67,18 +86,20 @@ const find = (name: string): Subcommand | undefined =>
   Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
 
 function help(): string {
-  const line = (form: string, text: string): string => `${`/stow ${form}`.padEnd(26)}${text}`;
+  const line = (form: string, text: string): string => `${`/stow ${form}`.padEnd(28)}${text}`;
   const lines = Object.entries(SUBCOMMANDS).map(([name, { usage = "", help }]) => line(`${name} ${usage}`, help));
   return [line("", "Open the settings screen"), ...lines].join("\n");
 }
 
-function split(typed: string): [name: string, rest: string | undefined] {
-  const [, name = "", rest] = /^\s*(\S*)(?:\s+(.*))?$/s.exec(typed) ?? [];
-  return [name.toLowerCase(), rest];
+/** `rest` is absent until a space follows the name. */
+function split(typed: string): { name: string; rest: string | undefined } {
+  const { name = "", rest } = /^\s*(?<name>\S*)(?:\s+(?<rest>.*))?$/s.exec(typed)?.groups ?? {};
+  return { name: name.toLowerCase(), rest };
 }
 
+/** What can follow `/stow`, given what has been typed. */
 export function complete(typed: string): AutocompleteItem[] | null {
-  const [name, rest] = split(typed);
+  const { name, rest } = split(typed);
   const items =
     rest === undefined
       ? Object.entries(SUBCOMMANDS)
@@ -94,7 +115,7 @@ export function complete(typed: string): AutocompleteItem[] | null {
 }
 
 async function run(services: Services, ctx: ExtensionCommandContext, typed: string): Promise<Reply> {
-  const [name, rest = ""] = split(typed.trim());
+  const { name, rest = "" } = split(typed.trim());
   if (!name) {
     if (ctx.mode === "tui") return (await screen()).openScreen(services, ctx);
     return `${await show(services, ctx)}\nThe settings screen needs pi's terminal interface. Use /stow set here.`;
@@ -105,6 +126,7 @@ async function run(services: Services, ctx: ExtensionCommandContext, typed: stri
   return subcommand.run(services, ctx, rest);
 }
 
+/** Runs a subcommand, and tells the user its reply or its error. */
 export async function dispatch(services: Services, ctx: ExtensionCommandContext, typed: string): Promise<void> {
   try {
     const reply = await run(services, ctx, typed);

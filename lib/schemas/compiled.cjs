@@ -59,7 +59,7 @@ exports.SETTINGS = { type: "object", expects: "an object", accepts: ((value) => 
     trackSavings: { title: "Statistics", description: "Show savings in the footer and in /stow stats.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
   } },
   store: { type: "object", expects: "an object", accepts: ((value) => false), required: ["maxMegabytes"], fields: {
-    maxMegabytes: { title: "Store: size cap, MB", description: "Past this size, the least recently used originals are removed.", default: 2000, type: "integer", expects: "a whole number from 1 to 1000000", accepts: ((value) => (Number.isInteger(value) && (!((Number.isFinite(value) || typeof value === "bigint")) || (value <= 1000000 && value >= 1)))) },
+    maxMegabytes: { title: "Store: size cap, MB", description: "Past this size originals are removed: deleted sessions' first, and open sessions' last.", default: 2000, type: "integer", expects: "a whole number from 1 to 1000000", accepts: ((value) => (Number.isInteger(value) && (!((Number.isFinite(value) || typeof value === "bigint")) || (value <= 1000000 && value >= 1)))) },
   } },
   mode: { title: "rtk: mode", description: "Run bash commands through rtk, only suggest that, or leave it alone.", default: "off", enum: ["rewrite","suggest","off"], expects: "one of rewrite, suggest, off", accepts: ((value) => ((value === "rewrite" || value === "suggest") || value === "off")) },
   guardWhenRtkMissing: { title: "rtk: remember if missing", description: "Look for rtk once, not before every command.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },

@@ -115,7 +115,7 @@ const store = group({
     between(1, 1_000_000),
     2_000,
     "Store: size cap, MB",
-    "Past this size, the least recently used originals are removed.",
+    "Past this size originals are removed: deleted sessions' first, and open sessions' last.",
   ),
 });
 

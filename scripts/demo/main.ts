@@ -1,74 +1,85 @@
-// npm start: the real pi, with pi-stow, against a scripted model on loopback. It needs no key.
+// npm start: one session of the real pi, with pi-stow, against a scripted model on loopback. It needs no key.
 import { rmSync } from "node:fs";
 import { getHistory } from "../../lib/index.cjs";
 import { stowPaths } from "../../lib/paths.cjs";
-import { contentText, type Step } from "../scripted-pi/model.ts";
+import { claude } from "../scripted-pi/claude.ts";
+import { contentText, type Message } from "../scripted-pi/model.ts";
 import { type RpcPi, startRpcPi } from "../scripted-pi/run.ts";
 import { createSandbox, writeIn } from "../scripted-pi/sandbox.ts";
-import { showCheckpoint } from "./checkpoint.ts";
-import { heading, panel, sideBySide } from "./display.ts";
-import { COMMANDS, FILES, INSTRUCTION } from "./project.ts";
+import { abridged, heading, panel, sideBySide } from "./display.ts";
+import { COMMANDS, FILES, INSTRUCTION, RUN_TESTS } from "./project.ts";
+import { FIX, INVESTIGATION, lookUp, PIN, SEARCH } from "./script.ts";
 
-const SUMMARY = "The user wants the invoice tests fixed, and gave a rule about rounding.";
+/** What pi shows the user while `act` runs. */
+async function noticesOf(pi: RpcPi, act: () => Promise<unknown>): Promise<string> {
+  const from = pi.events.length;
+  await act();
+  const notices = pi.events.slice(from).filter((event) => event.method === "notify");
+  return notices.map((event) => event.message).join("\n");
+}
 
-const steps: Step[] = [
-  { text: "Understood." },
-  ...COMMANDS.map((command) => ({ tool: "bash", args: { command } })),
-  { text: "One test fails, and the import hit one bad row." },
-  { text: "I will look at the rounding next." },
-  { tool: "history_search", args: { query: "rule for rounding money", role: "user" } },
-  (results) => ({ tool: "history_get", args: { entryId: results.at(-1)?.split(" ")[0] } }),
-  { text: "I have the rule's exact words." },
-];
+/** The tool results so far, as the model received them. */
+const resultsOf = (pi: RpcPi): string[] =>
+  pi.events
+    .flatMap((event) => (event.type === "message_end" ? [event.message as Message] : []))
+    .filter(({ role }) => role === "toolResult")
+    .map(({ content }) => contentText(content));
 
-async function showCompaction(pi: RpcPi, storeDir: string): Promise<void> {
-  await pi.prompt(INSTRUCTION);
-  await pi.prompt("Run the tests and the import.");
-  for (const [index, command] of COMMANDS.entries()) {
-    const received = pi.model.results[index] ?? "";
-    const entryId = /history_get (\w+)/.exec(received)?.[1];
-    const original = entryId ? (await getHistory({ entryId, store: { dir: storeDir }, maxChars: 1e7 })).text : received;
-    heading(`$ ${command}`);
-    sideBySide(["Original", original], [entryId ? "The model received" : "The model received it unchanged", received]);
+const slash = (pi: RpcPi, message: string): Promise<string> =>
+  noticesOf(pi, () => pi.send({ type: "prompt", message }));
+
+async function showCheckpoint(pi: RpcPi): Promise<void> {
+  heading(`The agent has worked for ${INVESTIGATION.length} turns. The user pins a rule, and looks at the context`);
+  for (const command of [`/stow pin ${PIN}`, "/stow context"]) panel(command, await slash(pi, command));
+
+  heading('The user says "Fix it.", and a checkpoint takes the place of the old work');
+  panel("pi shows", await noticesOf(pi, () => pi.prompt("Fix it.")));
+  const checkpoint = await slash(pi, "/stow context 1");
+  if (![INSTRUCTION, PIN].every((needed) => checkpoint.includes(needed))) {
+    throw new Error(`There was no checkpoint with the user's rules: ${checkpoint}`);
   }
+  panel("The checkpoint, quoted from the session without a model call", abridged(checkpoint));
+
+  const tested = resultsOf(pi).at(-1) ?? "";
+  if (!/\bfail 0\b/.test(tested)) throw new Error(`The fix failed: ${tested}`);
+  heading("The agent goes on from it: it edits money.mjs with no second read, and runs the tests");
+  panel(`$ ${RUN_TESTS}`, tested);
 }
 
 async function showRecall(pi: RpcPi): Promise<void> {
-  await pi.prompt("Go on.");
-  const compaction = await pi.send({ type: "compact" });
-  if (!compaction.success) throw new Error(`pi did not compact: ${compaction.error}`);
-  const firstAfter = pi.model.requests.length;
-  await pi.prompt("What exactly was my rule?");
+  // The script is extended now, since its second step takes an id from the result of the first.
+  pi.model.remaining.push(...lookUp(() => resultsOf(pi).at(-1) ?? ""));
+  await pi.prompt("What was the rate in row 700 of 2014?");
+  heading("What has left the context can be searched and fetched back");
+  panel(`history_search ${JSON.stringify(SEARCH)}`, resultsOf(pi).at(-2) ?? "");
+  panel("history_get, for that line", resultsOf(pi).at(-1) ?? "");
+}
 
-  const context =
-    pi.model.requests[firstAfter]?.messages.map((message) => contentText(message.content)).join("\n") ?? "";
-  const [found = "", fetched = ""] = pi.model.results.slice(COMMANDS.length);
-  heading("pi compacts the conversation");
-  panel("The user had said", INSTRUCTION);
-  panel("pi's summary keeps only", SUMMARY);
-  if (context.includes(INSTRUCTION)) throw new Error("The instruction was still in the context.");
-  heading("The exact words have left the context, and the agent gets them back");
-  panel('history_search { query: "rule for rounding money", role: "user" }', found);
-  panel(`history_get { entryId: "${found.split(" ")[0]}" }`, fetched);
-  if (!fetched.includes(INSTRUCTION)) throw new Error("The instruction was not recovered.");
+async function showCompaction(pi: RpcPi, storeDir: string): Promise<void> {
+  for (const [index, command] of COMMANDS.entries()) {
+    const received = resultsOf(pi)[index] ?? "";
+    const entryId = /history_get (\w+)/.exec(received)?.[1];
+    const original = entryId ? (await getHistory({ entryId, store: { dir: storeDir }, maxChars: 1e7 })).text : received;
+    heading(`Earlier, the agent ran: ${command}`);
+    sideBySide(["Original", original], [entryId ? "The model received" : "The model received it unchanged", received]);
+  }
 }
 
 const sandbox = createSandbox();
 try {
   for (const [name, content] of Object.entries(FILES)) writeIn(sandbox.cwd, name, content);
-  // pi would not compact so short a conversation otherwise, and rtk would change what there is to show.
-  writeIn(sandbox.agentDir, "settings.json", { compaction: { keepRecentTokens: 1 } });
-  writeIn(sandbox.agentDir, "stow/config.json", { mode: "off" });
-  console.log("pi-stow in the real pi. The model is scripted; the commands, tools and compaction are real.");
-  const pi = await startRpcPi(sandbox, { steps, sideReply: () => SUMMARY });
+  console.log("pi-stow in the real pi. The model is scripted and billed as Claude; all else is real.");
+  const pi = await startRpcPi(sandbox, { server: claude("direct"), steps: [...INVESTIGATION, ...FIX] });
   try {
-    await showCompaction(pi, stowPaths(sandbox.agentDir).store);
+    await pi.prompt(`${INSTRUCTION} Find out why a test fails.`);
+    await showCheckpoint(pi);
     await showRecall(pi);
+    await showCompaction(pi, stowPaths(sandbox.agentDir).store);
+    heading("The bill so far. A checkpoint costs once, and saves on every request after it");
+    panel("/stow stats", await slash(pi, "/stow stats"));
   } finally {
     await pi.close();
   }
-  writeIn(sandbox.agentDir, "settings.json", { cacheWarming: "off" });
-  await showCheckpoint(sandbox);
 } finally {
   rmSync(sandbox.root, { recursive: true, force: true });
 }

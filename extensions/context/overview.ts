@@ -1,0 +1,49 @@
+// Gathers what /stow context shows.
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Forecast, ListedPin, Occupancy } from "../../lib/native.js";
+import { isRecord } from "../../lib/settings/schema.ts";
+import { checkpointObstacle } from "../checkpoint/availability.ts";
+import { situationOf } from "../checkpoint/situation.ts";
+import { withTranscript } from "../follower.ts";
+import type { Runtime } from "../runtime.ts";
+
+/** A compaction on the branch: a checkpoint, or a summary by pi or another extension. */
+export interface Made {
+  text: string;
+  isOurs: boolean;
+}
+
+export interface Overview {
+  occupancy: Occupancy;
+  forecast: Forecast;
+  /** Why no checkpoint can be made, if that is so. */
+  obstacle: string | undefined;
+  pins: ListedPin[];
+  /** The oldest first. */
+  made: Made[];
+}
+
+export const madeOn = ({ sessionManager }: ExtensionContext): Made[] =>
+  sessionManager
+    .getBranch()
+    .filter((entry) => entry.type === "compaction")
+    .map(({ summary, details }) => ({ text: summary, isOurs: isRecord(details) && "stow" in details }));
+
+function toolsChars(pi: ExtensionAPI): number {
+  const active = pi.getActiveTools();
+  const offered = pi.getAllTools().filter(({ name }) => active.includes(name));
+  return JSON.stringify(offered.map(({ name, description, parameters }) => ({ name, description, parameters }))).length;
+}
+
+export function overviewOf(runtime: Runtime, ctx: ExtensionContext): Promise<Overview> {
+  const obstacle = checkpointObstacle(runtime);
+  // Without checkpoints, nothing holds a request to the user's limit.
+  const situation = { ...situationOf(runtime, ctx), ...(obstacle && { maxContextTokens: {} }) };
+  return withTranscript(runtime, ctx, async (transcript) => {
+    const forecast = await transcript.forecast(situation);
+    if (obstacle) forecast.checkpoint = undefined;
+    const firstKept = forecast.checkpoint?.firstKeptEntryId;
+    const occupancy = transcript.occupancy(ctx.getSystemPrompt().length, toolsChars(runtime.pi), firstKept);
+    return { occupancy, forecast, obstacle, pins: transcript.pins(), made: madeOn(ctx) };
+  });
+}

@@ -8,6 +8,7 @@ pub mod checkpoint;
 pub mod compact;
 mod error;
 pub mod history;
+pub mod occupancy;
 pub mod provider;
 pub mod report;
 pub mod session;

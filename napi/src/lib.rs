@@ -4,6 +4,7 @@
 pub mod checkpoint;
 pub mod compact;
 pub mod compare;
+pub mod context;
 pub mod failure;
 pub mod guard;
 pub mod hand_over;

@@ -34,6 +34,10 @@ pub fn stub_target(text: String) -> Result<Option<String>> {
 }
 
 impl Transcript {
+    pub(crate) fn read(&self) -> RwLockReadGuard<'_, transcript::Transcript> {
+        read(&self.shared)
+    }
+
     /// Runs `work` off the JavaScript thread, with a writer that checks files against the disk.
     fn planning<T>(
         &self,

@@ -137,6 +137,12 @@ describe("typed values", () => {
     ["enabled", '""'],
   ])("%s refuses %s", (key, text) => expect(() => typed(key, text)).toThrow(`${key} must be`));
 
+  test("every default and every choice reads back as it is shown", () => {
+    for (const [key, setting] of allSettings()) {
+      for (const value of [setting.default, ...(setting.enum ?? [])]) expect(typed(key, toTyped(value))).toEqual(value);
+    }
+  });
+
   test("any list survives the settings screen's field", () => {
     const item = fc.string({ unit: fc.constantFrom(..."a ,{}[]\"'"), maxLength: 6 });
     const property = fc.property(fc.array(item, { maxLength: 3 }), (list) => {

@@ -41,10 +41,10 @@ function asNumber(typed: string): number | undefined {
 /** A JSON array, or items between commas. */
 const asList = (typed: string): unknown => (/^\[\s*["\]]/.test(typed) ? asJson(typed) : itemsOf(unquoted(typed)));
 
-function interpret({ type }: Setting, typed: string): unknown {
+function interpret(setting: Setting, typed: string): unknown {
   const text = unquoted(typed);
-  if (type === "array") return asList(typed);
-  if (type === "string") return text;
+  if (setting.type === "array") return asList(typed);
+  if (setting.type === "string" || setting.enum) return text;
   return text === "" ? null : (asNumber(text) ?? asJson(text));
 }
 

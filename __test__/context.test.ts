@@ -22,7 +22,7 @@ const numberIn = (text, pattern) => Number(pattern.exec(text)[1].replaceAll(",",
 test("/stow context says what fills the window, and pins last until they are removed", async () => {
   const { box, steps } = project(16);
   const server = claude("direct");
-  const pi = await box.rpc({ server, steps: [...steps, done, ...steps, done, done] });
+  const pi = await box.rpc({ server, steps: [...steps, done, done, ...steps, done] });
   expect(await slash(pi, "/stow context")).toMatch(/System prompt \d.*Cache: Empty/s);
   expect(await slash(pi, "/stow context 1")).toBe("This branch has no checkpoint yet.");
   await pi.prompt("Read them.");
@@ -32,7 +32,7 @@ test("/stow context says what fills the window, and pins last until they are rem
   const parts = ["Results", "Messages", "Tools", "System prompt"].map((name) => RegExp(`${name} ([\\d,]+)`));
   expect(Math.abs(parts.reduce((sum, part) => sum + numberIn(shown, part), 0) - total)).toBeLessThan(3);
   expect(total / server.prompts.at(-1).tokens).toBeCloseTo(1, 1);
-  expect(shown).toMatch(/Cache: Warm for about \d+ minutes\.\nNext: A checkpoint at your next prompt/);
+  expect(shown).toMatch(/Cache: Warm for about \d+ minutes\.\nNext: A checkpoint .*: the saving/);
   expect(shown).toMatch(/now:\n[\d,]+ +dropped +src\/part0\.ts\n/);
 
   box.write("my notes.md", "The old wording.");
@@ -44,6 +44,8 @@ test("/stow context says what fills the window, and pins last until they are rem
   expect(await slash(pi, "/stow pin large.txt")).toMatch(/24,?000/);
   expect(await slash(pi, "/stow pin")).toBe(`Pin 1: ${RULE}\nPin 2, file: my notes.md`);
   box.write("my notes.md", "The new wording.");
+  await slash(pi, "/stow set pruning.maxContextTokens 80k");
+  expect(await slash(pi, "/stow context")).toMatch(/of the limit of 80,000.*Next: A checkpoint at your next prompt/s);
   await pi.prompt("Again.");
   expect(server.prompts.at(-1).text).toContain(RULE);
   expect(await slash(pi, "/stow context 1")).toContain("The new wording.");
@@ -103,6 +105,6 @@ describe.skipIf(!hasTmux)("in tmux", () => {
     terminal.press("Down");
     await terminal.shows("x to remove this pin");
     terminal.press("x");
-    await terminal.shows(/The latest checkpoint, number 1\s+→ Results/);
+    await terminal.shows(/The latest checkpoint, number 1[\s→]+Results/);
   });
 });

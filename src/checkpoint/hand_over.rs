@@ -1,5 +1,6 @@
 //! A hand-over: the checkpoint of a whole session that is not the current one, of any agent.
 
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::text::{HandOver, look_up, write_hand_over};
@@ -54,7 +55,9 @@ fn opening(session: &Session, recorded: &Recorded, now: SystemTime) -> String {
     if let Some(cwd) = &session.cwd {
         text += &format!(" It ran in {}, and its paths start there.", one_line(cwd, NAME_CHARS));
     }
-    if session.worktree.is_some() {
+    if session.cwd.as_ref().is_some_and(|cwd| !Path::new(cwd).is_dir()) {
+        text += " That folder is not on this disk.";
+    } else if session.worktree.is_some() {
         text += " That is another worktree of this repository, so its changes may not be here.";
     }
     if recorded.transcript.dialogue.is_mid_task {

@@ -3,7 +3,7 @@
 use regex::regex;
 
 use super::event::Output;
-use super::failures::reports_failure;
+use super::failures::shows_failed_check;
 use crate::shell::{Fate, Run, below, shown_path};
 
 /// A project has few ways to be built, tested and linted. More are one-off experiments.
@@ -37,7 +37,7 @@ impl Checks {
     /// Follows the programs of one command.
     pub(super) fn note(&mut self, position: usize, runs: &[Run], output: &Output, cwd: &str) {
         for (at, run) in runs.iter().enumerate().filter(|(_, run)| is_projects_check(run, cwd)) {
-            let looks_passed = || !output.has_failed && !reports_failure(&output.text);
+            let looks_passed = || !output.has_failed && !shows_failed_check(runs, &output.text);
             if run.fate == Fate::Succeeded || (run.fate == Fate::Ran && looks_passed()) {
                 let command = command(&runs[..at], run, cwd);
                 self.add(Worked { position, command, run: run.clone(), is_routine: run.is_check() });

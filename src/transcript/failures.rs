@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regex::regex;
+use regex::{Regex, regex};
 
 use super::event::Output;
 use crate::session::{Ending, Status};
@@ -21,9 +21,9 @@ struct Failure {
     turn: usize,
     /// The programs of which one failed, less those that have passed since.
     suspects: Vec<Run>,
+    /// Those of them that have not even run again with a hidden exit status and no sign of failure.
+    likely: Vec<Run>,
     has_sign_of_passing: bool,
-    /// It was aborted, or is a later run whose exit status was hidden and which printed no sign of failure.
-    is_unclear: bool,
 }
 
 /// A failure that the agent should still know of.
@@ -49,10 +49,6 @@ pub struct Failures {
 
 /// Whether the text has a line by which runners, compilers, linters and formatters report a failure.
 pub fn reports_failure(text: &str) -> bool {
-    let counts = regex!(
-        r"(?x-u) \b[1-9][0-9]*\ (?:tests?\ |files?\ )?(?:fail|failed|failing|failures?|errors?|offenses?\ detected)\b
-        | \b[1-9][0-9]*\ (?:Error\(s\)|issues?[:.]) | \b(?:fail|Failures:|Failed:|Errors:)\ +[1-9]"
-    );
     let words = regex!(
         r"(?x-u) \b(?:FAIL|FAILED|FAILURES?|AssertionError|ELIFECYCLE)\b | \berror(?:\ [A-Z]+[0-9]+|\[[a-zA-Z0-9-]+\])?:
         | failing\ tests: | Code\ style\ issues | would\ be\ reformatted | command\ not\ found | :\ not\ found\b
@@ -66,15 +62,34 @@ pub fn reports_failure(text: &str) -> bool {
         | [!-~]+\.go:[0-9]+:[0-9]+:\ | [!-~]+:[0-9]+:[0-9]+:\ (?:undefined|cannot|missing|[A-Z]+[0-9]{3}) )"
     );
     let text = without_escapes(text.into());
-    [counts, words, openings].iter().any(|pattern| pattern.is_match(&text))
+    [failing_count(), words, openings].iter().any(|pattern| pattern.is_match(&text))
+}
+
+fn failing_count() -> &'static Regex {
+    regex!(
+        r"(?x-u) \b[1-9][0-9]*\ (?:tests?\ |files?\ )?(?:fail|failed|failing|failures?|errors?|offenses?\ detected)\b
+        | \b[1-9][0-9]*\ (?:Error\(s\)|issues?[:.]) | \b(?:fail|Failures:|Failed:|Errors:)\ +[1-9]"
+    )
+}
+
+/// Whether the output of a command shows that one of its checks failed.
+pub(super) fn shows_failed_check(runs: &[Run], output: &str) -> bool {
+    let output = without_escapes(output.into());
+    // Tests that pass often log errors, so a lone runner's own tally has the last word on what came before it.
+    let passing_count = regex!(r"(?-u)\b[1-9][0-9]* pass(?:ed|ing)?\b|\bfail 0\b|\b0 fail(?:ed|ures)?\b|(?m:^OK\r?$)");
+    let is_lone = runs.iter().filter(|run| run.is_check()).count() == 1;
+    match passing_count.find_iter(&output).last().filter(|_| is_lone) {
+        Some(tally) => failing_count().is_match(&output) || reports_failure(&output[tally.end()..]),
+        None => reports_failure(&output),
+    }
 }
 
 impl Failures {
     /// Follows the programs of one command.
     pub(super) fn note(&mut self, position: usize, turn: usize, runs: &[Run], output: &Output) {
         let suspects = suspects(runs);
-        let may_hide_failure = suspects.iter().any(|run| run.is_check() && run.is_status_hidden && !run.is_background);
-        let fails_unseen = !output.has_failed && may_hide_failure && reports_failure(&output.text);
+        let may_hide_failure = suspects.iter().any(|run| run.is_check() && run.is_status_hidden);
+        let fails_unseen = !output.has_failed && may_hide_failure && shows_failed_check(runs, &output.text);
         let has_failed = output.has_failed || fails_unseen;
         if fails_unseen {
             self.hidden.insert(position);
@@ -85,13 +100,17 @@ impl Failures {
             let has_passed = |old: &Run| runs.iter().any(|run| run.fate == Fate::Succeeded && run.covers(old));
             earlier.has_sign_of_passing |=
                 !has_failed && earlier.suspects.iter().any(|old| runs.iter().any(|run| has_same_runner(run, old)));
+            let looks_passed =
+                |old: &Run| !has_failed && runs.iter().any(|run| run.fate == Fate::Ran && run.covers(old));
             earlier.suspects.retain(|old| !has_passed(old));
+            earlier.likely.retain(|old| !has_passed(old) && !looks_passed(old));
             is_open |= is_run_again && !earlier.suspects.is_empty();
             !is_run_again && !earlier.suspects.is_empty()
         });
         if is_open {
-            let is_unclear = !has_failed || Ending::of(&output.text).status == Some(Status::Aborted);
-            self.open.insert(position, Failure { turn, suspects, has_sign_of_passing: false, is_unclear });
+            let is_clear = has_failed && Ending::of(&output.text).status != Some(Status::Aborted);
+            let likely = if is_clear { suspects.clone() } else { Vec::new() };
+            self.open.insert(position, Failure { turn, suspects, likely, has_sign_of_passing: false });
         }
         if self.open.len() > MOST_OPEN {
             let oldest = self.open.iter().min_by_key(|(_, failure)| failure.is_check()).map(|(&position, _)| position);
@@ -113,9 +132,9 @@ impl Failures {
     pub fn unmended(&self, turn: usize, changed_since: impl Fn(usize) -> usize) -> Vec<Unmended> {
         let is_worth_telling = |failure: &Failure| {
             // A search that fails is often just an answer.
-            let is_chore = failure.suspects.iter().all(|run| run.is_chore);
+            let has_suspect = failure.likely.iter().any(|run| !run.is_chore);
             let is_abandoned = !failure.is_check() && failure.turn + ABANDONED_TURNS <= turn;
-            !failure.is_unclear && !is_chore && !is_abandoned
+            has_suspect && !is_abandoned
         };
         let told = self.open.iter().rev().filter(|(_, failure)| is_worth_telling(failure));
         told.map(|(&position, failure)| {
@@ -137,7 +156,7 @@ impl Failure {
 /// A command's failure is put down to its checks, or else to its other programs, or else to its chores.
 fn suspects(runs: &[Run]) -> Vec<Run> {
     let rank = |run: &Run| (run.is_check(), !run.is_chore);
-    let candidates = || runs.iter().filter(|run| run.fate != Fate::Succeeded);
+    let candidates = || runs.iter().filter(|run| run.fate != Fate::Succeeded && !run.is_background);
     let highest = candidates().map(rank).max();
     candidates().filter(|run| Some(rank(run)) == highest).cloned().collect()
 }
@@ -167,6 +186,8 @@ mod tests {
             ("pytest", "bash: pytest: command not found", true),
             ("cargo test", "test result: ok. 3 passed; 0 failed", false),
             ("npx eslint .", "2 problems (0 errors, 2 warnings)", false),
+            ("bun test", "error: Database is down\n 12 pass\n 0 fail", false),
+            ("npm run check", "12 passed\nerror TS2305: no member", true),
             ("git log", "Mend 3 errors", false),
         ] {
             let mut branch = Branch::new();
@@ -174,6 +195,16 @@ mod tests {
             assert_eq!(open(&branch, 0).len(), usize::from(has_failed), "{command}");
             assert_eq!(branch.transcript.failures.is_hidden_failure(1), has_failed, "{command}");
         }
+    }
+
+    #[test]
+    fn the_checks_of_one_command_may_be_cleared_one_by_one() {
+        let mut branch = Branch::new();
+        branch.bash("go build ./... | head; go test ./a | tail", "FAIL");
+        branch.bash("go test ./... | tail", "ok  a");
+        assert_eq!(open(&branch, 0).len(), 1);
+        branch.bash("go build ./... | head", "");
+        assert_eq!(open(&branch, 0).len(), 0);
     }
 
     #[test]

@@ -58,7 +58,16 @@ impl Jobs {
                 let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
                 let agent =
                     ["agent", "subagent_type"].iter().find_map(|name| arguments[name].as_str()).map(str::to_owned);
-                self.running.push(Job { position, turn, id, task: task_in(&arguments), agent, ..Job::default() });
+                let names = runs.iter().filter(|run| !run.is_chore).flat_map(|run| names_of(run, "")).collect();
+                self.running.push(Job {
+                    position,
+                    turn,
+                    id,
+                    task: task_in(&arguments),
+                    agent,
+                    names,
+                    ..Job::default()
+                });
             }
         }
         for run in runs {
@@ -143,7 +152,7 @@ fn says_ended(notice: &str) -> bool {
 
 /// An id after a word that announces one, or else in brackets.
 fn id_in(notice: &str) -> Option<String> {
-    let announced = regex!(r#"(?-u)(?:(?i:\b(?:agent|task|job|run)?[_-]?id)["`]?[:=> ]|\bjob ) ?["`]?([\w-]{3,})"#);
+    let announced = regex!(r#"(?-u)(?:(?i:\b(?:agent|task|job|run)?[_-]?id)["`]?[:=> ]|\bjob `) ?["`]?([\w-]{3,})"#);
     let bracketed = regex!(r"(?-u)[\[(]([\w-]*[0-9][\w-]{3,})[\])]");
     [announced, bracketed].iter().find_map(|pattern| pattern.captures(notice)).map(|found| found[1].to_owned())
 }

@@ -118,13 +118,24 @@ test("doctor says whether pi is there and loads pi-stow, and names what is wrong
   const PATH = [join(projectRoot, "node_modules/.bin"), dirname(process.execPath)].join(delimiter);
   expect(run(["doctor"], { PATH: "" })).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/ok +addon.*none pi .*none extension.*none internals.*none rtk.*none git/s),
+    stdout: expect.stringMatching(/ok +addon.*none pi .*none extension.*none start-up.*none rtk.*none git/s),
   });
   expect(run(["doctor"], { PATH }).stdout).toMatch(/ok +pi +\d.*\nnone extension .*pi install/);
   writeIn(box.agentDir, "settings.json", { packages: [projectRoot] });
   expect(run(["doctor"], { PATH })).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/ok +extension.*\nok +internals/),
+    stdout: expect.stringMatching(/ok +extension.*\nok +start-up/),
+  });
+
+  writeIn(
+    box.agentDir,
+    "extensions/changed.ts",
+    `import { SessionManager } from "@earendil-works/pi-coding-agent";
+    export default () => { delete SessionManager.prototype.appendCompaction; };`,
+  );
+  expect(run(["doctor"], { PATH })).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/FAIL start-up .*takes no checkpoint between turns/),
   });
 
   box.configure({ store: { maxMegabytes: "lots" } });

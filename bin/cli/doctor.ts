@@ -17,6 +17,7 @@ type Status = "ok" | "missing" | "failed";
 
 const MARKS: Record<Status, string> = { ok: style.good("ok  "), missing: style.dim("none"), failed: style.bad("FAIL") };
 
+/** Returns `found`, or ends the check with `otherwise`. */
 function needed<Found>(found: Found | undefined, otherwise: string): Found {
   if (!found) throw new Missing(otherwise);
   return found;
@@ -24,6 +25,7 @@ function needed<Found>(found: Found | undefined, otherwise: string): Found {
 
 const versionOf = (path: string): string => `${outputOf(path, ["--version"]).trim().split(/\r?\n/)[0]}, ${path}`;
 
+/** Two checks share one start of pi. */
 let loaded: Loaded | undefined;
 
 function loadedByPi(): Loaded {
@@ -57,11 +59,14 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
   },
   pi: () => versionOf(needed(findPi(), "not on the PATH; the extension needs it, and the CLI does not")),
   extension: () => `pi loads ${needed(loadedByPi().entry, "pi does not load pi-stow. Run: pi install npm:pi-stow")}`,
-  internals() {
+  // The extension checks pi's internals as it starts, and warns of what is off.
+  "start-up"() {
     const { entry, warnings } = loadedByPi();
     needed(entry, "not checked, as pi does not load pi-stow");
     if (warnings.length) throw new Error(warnings.join(" "));
-    return "pi has all that pi-stow relies on";
+    const { enabled, pruning } = loadSettings(stowPaths()).settings;
+    needed(enabled && pruning.enabled, "pi's internals were not checked, as the settings switch pruning off");
+    return "no warnings: pi has the internals that pi-stow relies on";
   },
   sessions: () => needed(usualSessions({ allProjects: false }).paths.join(", "), "pi has none for this folder"),
   rtk: () => versionOf(needed(findRtk(stowPaths().agentDir), "not installed; it is optional")),

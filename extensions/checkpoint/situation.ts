@@ -15,5 +15,6 @@ export function situationOf(runtime: Runtime, ctx: ExtensionContext): PlanSituat
     allowsCheckpoints: checkpoints && runtime.pi.getSettings().compaction?.enabled !== false,
     mayHaveRival: mayHaveRival.has(runtime),
     now: Date.now(),
+    started: performance.timeOrigin,
   };
 }

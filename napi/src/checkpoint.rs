@@ -81,6 +81,8 @@ pub struct PlanSituation {
     pub may_have_rival: bool,
     /// Milliseconds since 1970.
     pub now: f64,
+    /// When pi started.
+    pub started: Option<f64>,
 }
 
 /// Tokens are estimates.
@@ -137,7 +139,7 @@ pub struct NextCheckpoint {
 
 #[napi(object)]
 pub struct Forecast {
-    /// How long the cache stays warm if nothing refreshes it. Absent if it is cold, or nothing was sent yet.
+    /// How long the cache stays warm, with pi's warming. Absent if it is cold, or nothing was sent yet.
     pub warm_for_ms: Option<f64>,
     /// The size of the next request.
     pub tokens: f64,
@@ -187,6 +189,7 @@ impl TryFrom<PlanSituation> for Situation {
             allows_checkpoints: situation.allows_checkpoints,
             may_have_rival: situation.may_have_rival,
             now: Some(situation.now as u64),
+            started: situation.started.map(|time| time as u64),
         })
     }
 }

@@ -54,7 +54,7 @@ impl Transcript {
                 return Err(Error::invalid(cause));
             }
             let transcript = read(&shared);
-            let write = |first_kept, room| checkpoint::write(&transcript, first_kept, room, &checkpoint::look_up);
+            let write = |extent| checkpoint::write(&transcript, extent, &checkpoint::look_up);
             Ok(work(&transcript, &situation.try_into()?, &write))
         })
     }

@@ -1,9 +1,11 @@
 //! The one way to change the context: `timing` says when to make a checkpoint, and `text` what it says.
 
+mod extent;
 mod hand_over;
 mod text;
 mod timing;
 
+pub use extent::Extent;
 pub use hand_over::{HAND_OVER_BYTES, HandedOver, hand_over};
 pub use text::*;
 pub use timing::*;

@@ -176,7 +176,7 @@ impl<'a> Replay<'a> {
             ..Situation::default()
         };
         // The files on this machine say nothing of how they were at the time.
-        let write = |first_kept, room| checkpoint::write(&self.transcript, first_kept, room, &|_| OnDisk::Unknown);
+        let write = |extent| checkpoint::write(&self.transcript, extent, &|_| OnDisk::Unknown);
         match checkpoint::plan(&self.transcript, moment, &situation, &write) {
             Some(Step::AskForNote) => {
                 self.push(Kind::Cue { cue: Cue::NoteRequest, images: 0 }.into());

@@ -35,15 +35,22 @@ pub struct Context {
     is_summary_new: bool,
     /// The model of the last request, and whether it binds reasoning.
     model: Option<(String, bool)>,
+    last_request_time: Option<u64>,
+    /// By a request or by pi's warming.
     last_used: Option<u64>,
 }
 
 impl Context {
     pub fn push(&mut self, event: &Event) {
-        let (position, mut frames) = (self.ends.len(), 1);
+        let position = self.ends.len();
+        let mut frames = 1;
         match &event.kind {
             Kind::Reply(reply) => {
-                (self.sent, self.intact, self.is_summary_new, self.last_used) = (position, position, false, event.time);
+                self.sent = position;
+                self.intact = position;
+                self.is_summary_new = false;
+                self.last_request_time = event.time;
+                self.last_used = event.time;
                 if self.model() != Some(&reply.model) {
                     self.model = Some((
                         reply.model.clone(),
@@ -83,9 +90,11 @@ impl Context {
             FirstKept::Position(position) => Some(*position),
         };
         self.start = position.unwrap_or(usize::MAX).clamp(self.start, self.ends.len());
-        (self.summary_chars, self.is_summary_new) = (summary_chars, true);
+        self.summary_chars = summary_chars;
+        self.is_summary_new = true;
         for index in self.turns.len() - self.turns().len()..self.turns.len() {
-            let (position, lost) = (self.turns[index].position, std::mem::take(&mut self.turns[index].bound_chars));
+            let position = self.turns[index].position;
+            let lost = std::mem::take(&mut self.turns[index].bound_chars);
             if lost > 0 {
                 self.resize(position, self.chars_between(position, position + 1).saturating_sub(lost));
             }
@@ -94,11 +103,7 @@ impl Context {
 
     /// `None` unless the entry is still in the context.
     pub fn position_of(&self, id: &str) -> Option<usize> {
-        self.position_on_branch(id).filter(|&position| position >= self.start)
-    }
-
-    pub(super) fn position_on_branch(&self, id: &str) -> Option<usize> {
-        self.positions.get(id).copied()
+        self.positions.get(id).copied().filter(|&position| position >= self.start)
     }
 
     pub fn next_position(&self) -> usize {
@@ -136,16 +141,6 @@ impl Context {
         }
     }
 
-    /// Whether part of the last request has been edited since.
-    pub fn is_edited(&self) -> bool {
-        self.intact < self.sent
-    }
-
-    /// What a change at `position` would add to the text that has to be sent afresh, up to `end`.
-    pub fn cached_chars_between(&self, position: usize, end: usize) -> usize {
-        self.chars_between(position, end.min(self.intact))
-    }
-
     pub fn chars_between(&self, from: usize, to: usize) -> usize {
         self.offset(to).saturating_sub(self.offset(from.max(self.start)))
     }
@@ -162,6 +157,10 @@ impl Context {
     /// Whether there has been a compaction since the last request.
     pub fn is_summary_new(&self) -> bool {
         self.is_summary_new
+    }
+
+    pub fn last_request_time(&self) -> Option<u64> {
+        self.last_request_time
     }
 
     /// How long the cache has gone unused at `now`.

@@ -7,7 +7,6 @@ use super::bill::Billing;
 use super::call::{Call, Printed};
 use super::cue::Cue;
 use super::pins::PinChange;
-use crate::provider::is_known;
 use crate::session::{self, Agent, Block, Body, Ending, Entry, Json, Role, Stop, ToolResult, Usage};
 use crate::text::cut::char_count;
 use crate::text::tokens::{CHARS_PER_TOKEN, estimate};
@@ -18,8 +17,6 @@ pub const IMAGE_CHARS: usize = 4_800;
 const SMALLEST_TELLING_PROMPT: f64 = 1_024.0;
 /// A session may claim any size. No reply or result is larger than this.
 const MAX_CLAIMED_CHARS: usize = 4_000_000;
-/// Over OpenAI's protocol pi stores a field's name, such as `reasoning_content`, in place of a signature.
-const LONGEST_FIELD_NAME_BYTES: usize = 17;
 const STUB_LINK: &str = ": history_get ";
 
 #[derive(Clone, Debug, Default)]
@@ -340,13 +337,12 @@ fn reply(entry: &Entry, recorded: &session::Reply) -> Option<Kind> {
         lost_reasoning: recorded.dropped_reasoning > 0,
         ..Reply::default()
     };
-    let shortest_signature = if is_known(&reply.model) { 1 } else { LONGEST_FIELD_NAME_BYTES + 1 };
     for block in &recorded.blocks {
         match block {
             Block::Text(text) => reply.text.extend([if reply.text.is_empty() { "" } else { "\n" }, &**text]),
             Block::Thinking(thinking) => {
                 reply.thinking_chars += char_count(&thinking.text);
-                reply.is_signed |= thinking.signature_bytes >= shortest_signature;
+                reply.is_signed |= thinking.signature_bytes > 0;
             }
             Block::Call(_) | Block::Image { .. } => {}
         }

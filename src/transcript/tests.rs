@@ -43,16 +43,16 @@ fn a_change_of_tools_counts_unless_pi_sends_it_in_place() {
 }
 
 #[test]
-fn a_diagnostic_or_a_refusal_shows_that_an_unknown_model_is_bound() {
-    let (mut branch, house) = (thinking_on("house"), model("house"));
+fn a_diagnostic_or_a_refusal_shows_that_a_model_is_bound() {
+    let (mut branch, kimi) = (thinking_on("kimi-k9"), model("kimi-k9"));
     let diagnostics = json!([{"type": "anthropic_input_transformations", "details": {"transformations": [
         {"type": "thinking_dropped", "reason": "prefix_binding_mismatch"}]}}]);
     let first = branch.say("One.");
-    branch.message(json!({"role": "assistant", "model": "house", "content": "Two.", "diagnostics": diagnostics}));
-    assert_eq!(branch.transcript.terms(&house).binding, Binding::Dropped);
+    branch.message(json!({"role": "assistant", "model": "kimi-k9", "content": "Two.", "diagnostics": diagnostics}));
+    assert_eq!(branch.transcript.terms(&kimi).binding, Binding::Dropped);
     let error = "400 Invalid `signature` in `thinking` block.";
-    branch.message(json!({"role": "assistant", "model": "house", "stopReason": "error", "errorMessage": error}));
-    assert_eq!(branch.transcript.stale_reasoning(&house), [first]);
+    branch.message(json!({"role": "assistant", "model": "kimi-k9", "stopReason": "error", "errorMessage": error}));
+    assert_eq!(branch.transcript.stale_reasoning(&kimi), [first]);
 }
 
 #[test]

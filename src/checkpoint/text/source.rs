@@ -26,6 +26,8 @@ pub struct Source<'a> {
     pub transcript: &'a Transcript,
     /// The first position that stays in the context.
     pub first_kept: usize,
+    /// Bytes of code to show beyond the usual.
+    pub more_code: usize,
     pub disk: &'a dyn Fn(&str) -> OnDisk,
     pub reader: Reader<'a>,
 }

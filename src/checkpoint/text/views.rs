@@ -61,7 +61,7 @@ impl<'a> Block<'a> {
 
 /// `quoted` is what the checkpoint already shows of files.
 pub fn views(section: &mut Section, source: &Source, quoted: &[&Part]) {
-    section.room = section.room.min(VIEWS_BYTES);
+    section.room = section.room.min(VIEWS_BYTES + source.more_code);
     let files = working_files(source);
     let on_disk: Vec<OnDisk> = files.iter().map(|file| (source.disk)(&file.path)).collect();
     let is_local = on_disk.iter().any(|file| file.text().is_some());

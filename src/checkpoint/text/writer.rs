@@ -9,6 +9,7 @@ use super::rules::{kept_results, skills};
 use super::source::{Reader, Source};
 use super::state::{files, open_work, reports};
 use super::views::views;
+use crate::checkpoint::Extent;
 use crate::transcript::Transcript;
 
 /// What a hand-over needs besides the transcript.
@@ -22,8 +23,9 @@ pub struct HandOver<'a> {
     pub clean: &'a dyn Fn(&str) -> String,
 }
 
-/// The text that takes the place of all before position `first_kept`, in at most `room` bytes.
-pub fn write(transcript: &Transcript, first_kept: usize, room: usize, disk: &dyn Fn(&str) -> OnDisk) -> String {
+/// The text that takes the place of all before the kept turns.
+pub fn write(transcript: &Transcript, extent: Extent, disk: &dyn Fn(&str) -> OnDisk) -> String {
+    let Extent { first_kept, room, more_code } = extent;
     let introduction = |key: &str| {
         format!(
             "This checkpoint quotes the session so far; a program chose the quotations. Each part starts with a line in \
@@ -32,7 +34,7 @@ pub fn write(transcript: &Transcript, first_kept: usize, room: usize, disk: &dyn
              and `history_search` finds the rest. Ages and files are as of the end of the messages that follow."
         )
     };
-    let source = Source { transcript, first_kept, disk, reader: Reader::SameSession };
+    let source = Source { transcript, first_kept, more_code, disk, reader: Reader::SameSession };
     render(introduction, &parts(&source, room.saturating_sub(frame_size(introduction))))
 }
 
@@ -47,7 +49,7 @@ pub fn write_hand_over(transcript: &Transcript, hand_over: &HandOver) -> String 
              and `history_get` fetches any id whole."
         )
     };
-    let source = Source { transcript, first_kept: usize::MAX, disk, reader: Reader::OtherSession(clean) };
+    let source = Source { transcript, first_kept: usize::MAX, more_code: 0, disk, reader: Reader::OtherSession(clean) };
     let room = room.saturating_sub(frame_size(introduction));
     // Paths and labels may hold a secret too, and hiding one can make a part longer.
     let mut cleaned = Section::new(room);

@@ -3,6 +3,7 @@
 use super::outlook::Outlook;
 use super::payoff::Payoff;
 use super::situation::Trigger;
+use crate::checkpoint::Extent;
 use crate::text::cut::char_count;
 use crate::text::tokens::CHARS_PER_TOKEN;
 use crate::transcript::{Author, CheckpointRecord, Event, FirstKept, IMAGE_CHARS, Kind};
@@ -19,9 +20,14 @@ const UNHURRIED_KEPT_SHARE: f64 = 0.5;
 const IMAGE_BYTES_SHARE: f64 = 0.4;
 /// Less would not hold the user's prompt and the agent's note.
 const LEAST_TEXT_BYTES: usize = 3_000;
+/// The text has more code for each edit in the latest turns, past the few that its usual size covers.
+const EDITING_TURNS: usize = 100;
+const FEW_EDITS: usize = 10;
+const CODE_BYTES_PER_EDIT: usize = 800;
+const MOST_MORE_CODE_BYTES: usize = 28_000;
 
-/// Gives a checkpoint's text for the first position that stays, in at most so many bytes.
-pub type Writer<'a> = &'a dyn Fn(usize, usize) -> String;
+/// Gives a checkpoint's text.
+pub type Writer<'a> = &'a dyn Fn(Extent) -> String;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
@@ -69,6 +75,20 @@ pub(super) struct Draft<'a> {
 fn room(outlook: &Outlook, share: f64) -> usize {
     let limit = outlook.token_limit().unwrap_or(usize::MAX).min(LARGEST_LIMIT_TOKENS) * CHARS_PER_TOKEN;
     (limit.saturating_sub(outlook.transcript.context.system_chars()) as f64 * share) as usize
+}
+
+/// An agent that is editing goes on editing the same files, and each stretch that it no longer sees costs a re-read.
+/// One that only reads and runs has no use for the code, and neither has a user who comes back after a long pause.
+/// A bound model's checkpoints are so rare that the usual size keeps its re-reads few.
+fn more_code(outlook: &Outlook) -> usize {
+    if outlook.is_cold || outlook.is_bound() {
+        return 0;
+    }
+    let transcript = outlook.transcript;
+    let latest_first = transcript.results.records.values().rev();
+    let recent = latest_first.take_while(|record| record.turn + EDITING_TURNS > transcript.turn);
+    let edits = recent.filter(|record| record.tool == "edit").count();
+    (edits.saturating_sub(FEW_EDITS) * CODE_BYTES_PER_EDIT).min(MOST_MORE_CODE_BYTES)
 }
 
 impl<'a> Draft<'a> {
@@ -142,7 +162,8 @@ impl<'a> Draft<'a> {
 
     pub fn write(self, write: Writer, trigger: Trigger) -> Checkpoint {
         let outlook = self.outlook;
-        let summary = write(self.first_kept, room(outlook, TEXT_SHARE).max(LEAST_TEXT_BYTES));
+        let room = room(outlook, TEXT_SHARE).max(LEAST_TEXT_BYTES);
+        let summary = write(Extent { first_kept: self.first_kept, room, more_code: more_code(outlook) });
         let tokens_after = self.tokens_with(char_count(&summary));
         let payoff = Payoff::new(outlook, tokens_after);
         Checkpoint {

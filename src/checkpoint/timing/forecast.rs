@@ -5,6 +5,7 @@ use super::outlook::{FILLING_SHARE, Outlook};
 use super::payoff::Payoff;
 use super::planner::{CROWDED_TOKENS, Step, on_demand, plan};
 use super::situation::{Moment, Situation, Trigger};
+use crate::provider::Wait;
 use crate::transcript::Transcript;
 
 /// For a session too young to show how fast it grows.
@@ -35,7 +36,7 @@ pub enum Expected {
 
 #[derive(Clone, Debug)]
 pub struct Forecast {
-    /// How long the cache stays warm if nothing refreshes it. `None` if it is cold, or nothing was sent yet.
+    /// How long the cache stays warm, with pi's warming. `None` if it is cold, or nothing was sent yet.
     pub warm_for_ms: Option<u64>,
     pub tokens: usize,
     /// The lower of the window's limit and the user's.
@@ -57,15 +58,25 @@ pub fn forecast(transcript: &Transcript, situation: &Situation, write: Writer) -
         _ => extrapolate(&outlook, checkpoint.as_ref()),
     };
     let is_warm = !outlook.is_cold && transcript.turn > 0;
-    let idle_ms = transcript.context.idle_ms(situation.now);
     Forecast {
-        warm_for_ms: is_warm.then(|| outlook.terms.cache_lifetime_ms.saturating_sub(idle_ms)),
+        warm_for_ms: is_warm.then(|| warm_for_ms(&outlook)),
         tokens: outlook.tokens as usize,
         token_limit: outlook.token_limit(),
         has_gone_back: transcript.has_gone_back,
         next,
         checkpoint,
     }
+}
+
+fn warm_for_ms(outlook: &Outlook) -> u64 {
+    let context = &outlook.transcript.context;
+    let now = outlook.situation.now;
+    let unwarmed_ms = outlook.terms.cache_lifetime_ms.saturating_sub(context.idle_ms(now));
+    // pi warms only a request that it has sent since it started.
+    let request_time = context.last_request_time().filter(|&time| Some(time) >= outlook.situation.started);
+    let Some((now, request_time)) = now.zip(request_time) else { return unwarmed_ms };
+    let pause = outlook.terms.after_pause(0, outlook.transcript.usage.last_prompt, Wait::ForUser);
+    unwarmed_ms.max((request_time + pause.warm_for_ms).saturating_sub(now))
 }
 
 fn extrapolate(outlook: &Outlook, now: Option<&Checkpoint>) -> Expected {

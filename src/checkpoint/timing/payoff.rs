@@ -4,24 +4,23 @@
 use super::outlook::{NOTE_TOKENS, Outlook};
 
 /// Each checkpoint sends the agent on a few detours, which cost the user time and may turn into guesses. Where the
-/// cache is dear, money alone would call for one every dozen turns. So one has to take out this much.
-const LEAST_SAVING_TOKENS: f64 = 45_000.0;
-/// On a cold cache all that goes would be written again at the full price, so less is enough.
-const LEAST_COLD_SAVING_TOKENS: f64 = 12_000.0;
+/// cache is dear, money alone would call for one every dozen turns. So in mid-task one has to take out this much.
+const LEAST_SAVING_TOKENS_IN_MID_TASK: f64 = 24_000.0;
+/// A new task needs less of what came before, so there a smaller saving is worth having.
+const LEAST_SAVING_TOKENS: f64 = 12_000.0;
 /// It may leave at most this share of the context, or the next one would be due soon.
 const MOST_SHARE_LEFT: f64 = 0.7;
 /// What the agent is expected to read or look up again.
-const REREAD_TOKENS: f64 = 6_000.0;
+const REREAD_TOKENS: f64 = 5_000.0;
+/// The share of the turns since the last compaction through which the average old token was carried. It is above a
+/// half because agents read most at the start of a task.
+const CARRIED_SHARE: f64 = 0.7;
 /// A session is expected to last as long again as it has, but no more than this.
 const HORIZON_TURNS: f64 = 50.0;
 /// The session may end after this many turns, and must then cost at most `MOST_LOSS_SHARE` more than plain pi.
 const SURE_TURNS: f64 = 2.0;
 const SURE_TURNS_IN_MID_TASK: f64 = 5.0;
-const MOST_LOSS_SHARE: f64 = 0.035;
-
-pub(super) fn knob(name: &str, value: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(value)
-}
+const MOST_LOSS_SHARE: f64 = 0.03;
 
 /// A checkpoint's terms, now or at a later turn.
 #[derive(Clone, Copy)]
@@ -79,7 +78,7 @@ impl<'a> Payoff<'a> {
     fn whole_cost(&self, is_mid_task: bool) -> f64 {
         let prices = self.outlook.terms.prices;
         let note_cost = if is_mid_task { NOTE_TOKENS * prices.output } else { 0.0 };
-        self.rewrite_cost() + knob("K_REREAD", REREAD_TOKENS) * prices.fresh + note_cost
+        self.rewrite_cost() + REREAD_TOKENS * prices.fresh + note_cost
     }
 
     /// Whether it lowers the bill if the session goes on as long as expected.
@@ -98,13 +97,7 @@ impl<'a> Payoff<'a> {
     }
 
     fn is_deep(&self, is_mid_task: bool) -> bool {
-        let least_saving = if self.is_cold {
-            knob("K_COLD", LEAST_COLD_SAVING_TOKENS)
-        } else if is_mid_task {
-            knob("K_WARM", LEAST_SAVING_TOKENS)
-        } else {
-            knob("K_PROMPT", LEAST_SAVING_TOKENS)
-        };
+        let least_saving = if is_mid_task { LEAST_SAVING_TOKENS_IN_MID_TASK } else { LEAST_SAVING_TOKENS };
         self.tokens_before - self.tokens_after >= least_saving
             && self.tokens_after <= self.tokens_before * MOST_SHARE_LEFT
     }
@@ -112,7 +105,7 @@ impl<'a> Payoff<'a> {
     /// What goes has piled up since the last compaction. It is time once carrying it has cost as much as removing it.
     fn has_waited(&self, is_mid_task: bool) -> bool {
         let turns = self.outlook.turns_since_compaction() as f64 + self.turns_ahead;
-        self.saving_per_turn() * turns / knob("K_WAIT", 2.0) >= self.whole_cost(is_mid_task)
+        self.saving_per_turn() * turns * CARRIED_SHARE >= self.whole_cost(is_mid_task)
     }
 
     /// Whether the session could end soon after it without having cost much more than under plain pi.
@@ -120,7 +113,7 @@ impl<'a> Payoff<'a> {
         let bill = self.outlook.transcript.bill.so_far(&self.outlook.terms);
         let sure_turns = if is_mid_task { SURE_TURNS_IN_MID_TASK } else { SURE_TURNS };
         let spent = bill.spent + self.turns_ahead * self.tokens_before * self.outlook.terms.prices.cached;
-        let allowed_loss = (bill.plain - bill.spent) + spent * knob("K_RISK", MOST_LOSS_SHARE);
-        self.rewrite_cost() - self.saving_per_turn() * sure_turns <= allowed_loss.max(0.0)
+        let allowed_loss = (bill.plain - bill.spent) + spent * MOST_LOSS_SHARE;
+        self.whole_cost(is_mid_task) - self.saving_per_turn() * sure_turns <= allowed_loss.max(0.0)
     }
 }

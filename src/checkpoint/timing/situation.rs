@@ -44,6 +44,8 @@ pub struct Situation {
     pub may_have_rival: bool,
     /// Milliseconds since 1970.
     pub now: Option<u64>,
+    /// When pi started.
+    pub started: Option<u64>,
 }
 
 /// `pruning.keepTurns`, or its default.

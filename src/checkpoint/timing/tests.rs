@@ -20,8 +20,8 @@ struct Session {
     situation: Situation,
 }
 
-fn writer(_first_kept: usize, room: usize) -> String {
-    "x".repeat(room.min(16_000))
+fn writer(extent: crate::checkpoint::Extent) -> String {
+    "x".repeat(extent.room.min(16_000))
 }
 
 impl Session {
@@ -92,7 +92,9 @@ fn a_bound_model_is_left_alone_in_mid_task_until_a_request_has_passed_120_000_to
 #[test]
 fn signed_thinking_of_an_unknown_model_is_bound_and_a_fields_name_is_no_signature() {
     for (signature, is_bound) in [("EqQBCkYIBxgCKkB0aGlzIGlzIGEgc2lnbmF0dXJl", true), ("reasoning_content", false)] {
-        let mut session = Session::working("team-default", 100);
+        let mut session = Session::working("team-default", 0);
+        session.branch.thinks = false;
+        (0..100).for_each(|_| session.step(STEP_LINES));
         let thinking = json!({"type": "thinking", "thinking": "Hm.", "thinkingSignature": signature});
         session.branch.message(json!({"role": "assistant", "model": "team-default", "content": [thinking]}));
         session.step(1);

@@ -261,7 +261,11 @@ fn block(piece: Piece<'_>) -> Option<Block<'_>> {
     Some(match piece {
         Piece { thinking: Some(thought), .. } => Block::Thinking(Thinking {
             text: thought,
-            signature_bytes: text(&piece.thinking_signature).len(),
+            signature_bytes: match &*text(&piece.thinking_signature) {
+                // Over OpenAI's protocol pi stores here the name of the field that held the thinking.
+                "reasoning" | "reasoning_content" | "reasoning_text" => 0,
+                signature => signature.len(),
+            },
             is_redacted: piece.redacted.is_true(),
         }),
         Piece { text: Some(text), .. } => Block::Text(text),

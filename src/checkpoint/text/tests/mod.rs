@@ -28,7 +28,8 @@ impl Page {
     }
 
     fn with(branch: &Branch, first_kept: usize, room: usize, disk: &dyn Fn(&str) -> OnDisk) -> Self {
-        Self(write(&branch.transcript, first_kept.min(branch.lines.len()), room, disk))
+        let extent = crate::checkpoint::Extent { first_kept: first_kept.min(branch.lines.len()), room, more_code: 0 };
+        Self(write(&branch.transcript, extent, disk))
     }
 
     /// Labels and texts.

@@ -5,6 +5,7 @@ import { loadSettings } from "../../lib/settings/file.ts";
 import type { Settings } from "../../lib/settings/schema.ts";
 import { warn } from "./terminal.ts";
 
+/** One of the CLI's commands. main.ts lists them. */
 export interface Command {
   /** The first line is the summary in the list of commands. */
   help: string;
@@ -15,6 +16,7 @@ export interface Command {
 /** The command line is at fault, so the message ends with where to find help. */
 export class UsageError extends Error {}
 
+/** Node's `parseArgs`, with its errors as usage errors. */
 export function parse<const Options extends ParseArgsConfig["options"]>(
   args: string[],
   options: Options,
@@ -26,6 +28,7 @@ export function parse<const Options extends ParseArgsConfig["options"]>(
   }
 }
 
+/** The value of `--flag`, if it was given. */
 export function wholeNumber(flag: string, typed: string | undefined): number | undefined {
   if (typed !== undefined && !/^\d+$/.test(typed))
     throw new UsageError(`--${flag} takes a whole number, not "${typed}".`);

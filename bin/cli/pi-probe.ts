@@ -1,17 +1,19 @@
 // Asks the user's pi what it has loaded. Only pi knows which of its packages, folders and filters apply.
-import { spawnSync } from "node:child_process";
+import spawn from "cross-spawn";
 
 /** pi compiles its extensions on a first start, which on a busy machine takes a while. */
 const TIMEOUT_MS = 60_000;
 
-/** What the program printed. Throws what went wrong. `args` are ours, and need no quoting. */
+/** What the program printed. Throws what went wrong. */
 export function outputOf(path: string, args: string[], input = ""): string {
   const env = { ...process.env, RTK_TELEMETRY_DISABLED: "1", PI_OFFLINE: "1" };
-  const options = { encoding: "utf8", timeout: TIMEOUT_MS, env, input, windowsHide: true } as const;
-  // npm installs pi on Windows as pi.cmd, which only a shell can run.
-  const { error, status, stdout, stderr } = path.endsWith(".cmd")
-    ? spawnSync(`"${path}" ${args.join(" ")}`, { ...options, shell: true })
-    : spawnSync(path, args, options);
+  // cross-spawn runs pi.cmd too, which is how npm installs pi on Windows.
+  const { error, status, stdout, stderr } = spawn.sync(path, args, {
+    encoding: "utf8",
+    timeout: TIMEOUT_MS,
+    env,
+    input,
+  });
   if (status === 0) return stdout || stderr;
   const cause = error?.message ?? /^.*error.*$/im.exec(stderr)?.[0] ?? `it exited with ${status}`;
   throw new Error(`${path} failed: ${cause.trim()}`);
@@ -23,6 +25,7 @@ interface RpcLine {
   data?: { commands?: { name: string; sourceInfo: { path: string } }[] };
 }
 
+/** What pi made of pi-stow as it started. */
 export interface Loaded {
   /** pi-stow's entry file, if pi loads it. */
   entry: string | undefined;

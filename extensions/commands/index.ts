@@ -4,6 +4,7 @@ import type { Services } from "./services.ts";
 
 const subcommands = lazy(() => import("./subcommands.ts"));
 
+/** Registers /stow and /rtk. Their code is loaded on first use. */
 export function registerCommands(services: Services): void {
   const { pi } = services.runtime;
   const command: Parameters<ExtensionAPI["registerCommand"]>[1] = {

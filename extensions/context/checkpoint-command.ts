@@ -8,6 +8,7 @@ import { termsOf } from "./format.ts";
 import { overviewOf } from "./overview.ts";
 import { read } from "./reader.ts";
 
+/** The reply when the user says No. */
 export const UNCHANGED = "Nothing was changed.";
 
 /** Whether the session went on while a dialog was open. Warming the cache does not count. */

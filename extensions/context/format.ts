@@ -5,6 +5,7 @@ import { sizesOf } from "../checkpoint/notice.ts";
 import { counted, whole } from "../numbers.ts";
 import type { Overview } from "./overview.ts";
 
+/** Colours text on the screen, and leaves it alone elsewhere. */
 export type Paint = (colour: ThemeColor, text: string) => string;
 
 /** Each has a mark as well as a colour, so that the bar can be read as plain text. */
@@ -28,6 +29,7 @@ const WHY: Partial<Record<Trigger, string>> = {
 
 const totalOf = ({ occupancy }: Overview): number => PARTS.reduce((sum, { key }) => sum + occupancy[key], 0);
 
+/** The total, and its share of the limit. */
 export function headlineOf(overview: Overview): string {
   const total = totalOf(overview);
   const limit = overview.forecast.tokenLimit;
@@ -104,6 +106,7 @@ export function termsOf({ occupancy, pins }: Overview, checkpoint: Checkpoint): 
   ].join(" ");
 }
 
+/** The cache, the next checkpoint, and the checkpoint as it would be now. */
 export function factsOf(overview: Overview): { name: string; text: string }[] {
   const { checkpoint } = overview.forecast;
   return [
@@ -128,5 +131,6 @@ export function sourceLines({ occupancy, forecast }: Overview): string[] {
   });
 }
 
+/** Stands above {@link sourceLines}. */
 export const sourcesHeading = ({ forecast }: Overview): string =>
   `Results in tokens${forecast.checkpoint ? ", and what a checkpoint would do with them now" : ""}`;

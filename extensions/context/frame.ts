@@ -18,6 +18,7 @@ export const roomIn = (tui: TUI, fixedRows: number): number =>
 /** The width of a line inside the frame. */
 export const insideOf = (width: number): number => Math.max(1, width - 2);
 
+/** A line between the parts of a screen. */
 export const ruleOf = (theme: Theme, width: number): string => theme.fg("dim", "╌".repeat(width));
 
 /** The lines between two borders, above a line that names the keys. */
@@ -26,6 +27,7 @@ export function framed(theme: Theme, width: number, lines: string[], keys: strin
   return [border, ...[...lines, theme.fg("dim", keys)].map((line) => truncateToWidth(` ${line}`, width, "…")), border];
 }
 
+/** What a screen does for which keys. */
 export type KeyActions = [keys: KeyId[], act: () => void][];
 
 /** The keys that move a position by a row or a page, or to either end. `moveBy` keeps it within bounds. */
@@ -38,6 +40,7 @@ export const movementKeys = (moveBy: (rows: number) => void, page: () => number)
   [["end"], () => moveBy(Number.POSITIVE_INFINITY)],
 ];
 
+/** Each of these closes a screen. */
 export const LEAVING_KEYS: KeyId[] = ["escape", "q", "ctrl+c"];
 
 /** A component's `handleInput`. */
@@ -48,4 +51,5 @@ export const handlerOf =
     tui.requestRender();
   };
 
+/** `value`, kept from 0 to `most`. */
 export const clamp = (value: number, most: number): number => Math.max(0, Math.min(value, most));

@@ -13,6 +13,7 @@ export interface Made {
   isOurs: boolean;
 }
 
+/** All that the screen and the text are made from. */
 export interface Overview {
   occupancy: Occupancy;
   forecast: Forecast;
@@ -23,6 +24,7 @@ export interface Overview {
   made: Made[];
 }
 
+/** The branch's compactions, the oldest first. */
 export const madeOn = ({ sessionManager }: ExtensionContext): Made[] =>
   sessionManager
     .getBranch()
@@ -35,6 +37,7 @@ function toolsChars(pi: ExtensionAPI): number {
   return JSON.stringify(offered.map(({ name, description, parameters }) => ({ name, description, parameters }))).length;
 }
 
+/** The branch as it is now. It changes nothing. */
 export function overviewOf(runtime: Runtime, ctx: ExtensionContext): Promise<Overview> {
   const obstacle = checkpointObstacle(runtime);
   // Without checkpoints, nothing holds a request to the user's limit.

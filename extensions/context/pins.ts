@@ -32,6 +32,7 @@ function pinsOf(runtime: Runtime, ctx: ExtensionContext): Promise<ListedPin[]> {
 export const pinLines = (pins: ListedPin[]): string[] =>
   pins.map(({ pin, label }, index) => `Pin ${index + 1}${pin.kind === "file" ? ", file" : ""}: ${label}`);
 
+/** Later checkpoints of the branch leave it out. */
 export function removePin({ pi }: Runtime, pin: Pin): void {
   pi.appendEntry(PIN_ENTRY, { version: 1, action: "remove", ...pin });
 }

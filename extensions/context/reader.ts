@@ -14,6 +14,7 @@ import {
   ruleOf,
 } from "./frame.ts";
 
+/** What the view shows. */
 export interface Reading {
   title: string;
   /** Printable. */

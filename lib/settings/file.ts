@@ -7,11 +7,13 @@ import { SETTINGS } from "../schemas/compiled.cjs";
 import type { Field } from "../schemas/field.d.cts";
 import { DEFAULT_SETTINGS, defaultsOf, isRecord, type Settings } from "./schema.ts";
 
+/** pi's agent folder, and our settings file in it. */
 export interface SettingsPaths {
   agentDir: string;
   config: string;
 }
 
+/** The settings in effect, and what was wrong with the file. */
 export interface LoadedSettings {
   settings: Settings;
   /** Sentences for the user; none if all is well. */

@@ -99,7 +99,8 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
             let is_whole_match = found.get(0)?.start() == found.get(1)?.start();
             let secret = found.get(1)?.range();
             let value = text.get(secret.clone())?.trim_matches(['"', '\'']);
-            let is_secret = !(is_whole_match && continues_word(&text[..secret.start]))
+            let is_inside_word = is_whole_match && continues_word(&text[..secret.start]);
+            let is_secret = !is_inside_word
                 && !is_placeholder(value)
                 && (index < SHAPES.len() || value.split(['=', ';']).any(is_generated));
             is_secret.then_some(secret)

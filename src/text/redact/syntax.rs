@@ -228,7 +228,8 @@ pub fn with_further_keys(text: &str, mut end: usize) -> usize {
         // A commit's id after a token is no part of it.
         let is_hash = word.bytes().all(|byte| byte.is_ascii_hexdigit()) && !text[end..next.content.start].contains(',');
         let is_key = word.len() >= SHORTEST_KEY && is_generated(word) && !is_hash;
-        if !is_key && !(is_wrapped && word.ends_with('=')) {
+        let is_last_line = is_wrapped && word.ends_with('=');
+        if !is_key && !is_last_line {
             break;
         }
         is_wrapped = text[..next.content.start].ends_with('\n');

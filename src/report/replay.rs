@@ -62,11 +62,8 @@ impl<'a> Replay<'a> {
         Statement {
             sizes: sizes.collect(),
             spent: replayed.spent,
-            warming: replayed.warming,
-            our_tools: replayed.our_tools,
             // A bill has to guess which requests these are. Here they are known.
             detours: replayed.requests.saturating_sub(plain.requests),
-            notes: replayed.notes,
             checkpoints: replayed.checkpoints,
             ..plain
         }
@@ -158,7 +155,7 @@ impl<'a> Replay<'a> {
     fn pause(&mut self, model: &Model) -> bool {
         let (Some(sent_at), Some(now)) = (self.sent_at, self.now) else { return false };
         let wait = if self.has_new_prompt { Wait::ForUser } else { self.wait };
-        let pause = model.terms(Evidence::default()).after_pause(now - sent_at, self.last_prompt, wait);
+        let pause = model.terms(Evidence::default()).after_pause(now.saturating_sub(sent_at), self.last_prompt, wait);
         if pause.refreshes > 0 {
             self.push(Event { time: Some(sent_at + pause.last_refresh_ms), ..Kind::CacheWarmed.into() });
         }
@@ -221,7 +218,8 @@ impl<'a> Replay<'a> {
     /// Adds `reply` with the counts that a provider would have given, which the planner goes by.
     fn request(&mut self, id: String, time: Option<u64>, mut reply: Reply, asked: Asked) {
         let mut output = reply.output_tokens();
-        if asked.is_note_asked {
+        // At the end of a task, the agent is told to skip the note.
+        if asked.is_note_asked && !reply.calls.is_empty() {
             let note = NOTE_SENTENCE.repeat(NOTE_SENTENCES);
             output += estimate(note.len()) as f64;
             reply.text.insert_str(0, &note);
@@ -232,7 +230,7 @@ impl<'a> Replay<'a> {
         reply.usage = Some(Usage { cache_read, cache_write: prompt - cache_read, output, ..Usage::default() });
         reply.lost_reasoning = false;
         self.wait = if reply.calls.is_empty() { Wait::ForUser } else { Wait::ForTools };
-        self.sent_at = self.now;
+        self.sent_at = self.now.take();
         self.last_prompt = prompt;
         self.push(Event { id, time, ..Kind::Reply(reply).into() });
     }

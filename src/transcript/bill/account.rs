@@ -63,7 +63,6 @@ impl Account {
         statement.priced_requests += usize::from(rate.0.is_some());
         statement.spent += cost;
         statement.plain += rate.amount(self.plain.follow(request, &outcome, terms));
-        statement.notes += usize::from(request.plain.note > 0.0);
 
         let tools = request.plain.our_tools;
         let cached_tools = tools.min(outcome.tokens.cached);

@@ -17,6 +17,8 @@ const OUR_TOOLS: [&str; 7] = [
 ];
 /// The size of one of their definitions, on average.
 const TOOL_CHARS: usize = 450;
+/// Far more than any request has.
+const MOST_TOKENS: f64 = 1e8;
 
 /// The part of an event that only the bill reads.
 #[derive(Clone, Debug, Default)]
@@ -43,8 +45,7 @@ impl Billing {
             Body::System { .. } => return Self { usage: None, tools: our_tools_in(entry) },
             _ => None,
         };
-        // A provider that reports nothing is recorded as zeros.
-        Self { usage: usage.filter(|usage| usage.prompt() > 0.0), tools: Vec::new() }
+        Self { usage: usage.filter(is_plausible), tools: Vec::new() }
     }
 
     /// The addition of all pi-stow's tools, and their size together.
@@ -57,6 +58,12 @@ impl Billing {
     pub fn forget_usage(&mut self) {
         self.usage = None;
     }
+}
+
+/// A provider that reports nothing is recorded as zeros, and a damaged session may claim anything.
+fn is_plausible(usage: &Usage) -> bool {
+    let counts = [usage.input, usage.output, usage.cache_read, usage.cache_write];
+    usage.prompt() > 0.0 && counts.iter().all(|count| (0.0..=MOST_TOKENS).contains(count))
 }
 
 fn our_tools_in(entry: &Entry) -> Vec<(&'static str, usize)> {

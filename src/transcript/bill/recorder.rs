@@ -16,6 +16,7 @@ use crate::transcript::context::Context;
 use crate::transcript::cue::Cue;
 use crate::transcript::cuts::handle_in;
 use crate::transcript::event::{Author, Event, Kind, Output, Reply, Speaker};
+use crate::transcript::note::is_only_a_note;
 
 /// pi's summariser is given this much of each result.
 const SUMMARISED_RESULT_CHARS: usize = 2_000;
@@ -83,9 +84,10 @@ impl Bill {
             Kind::Reply(reply) => self.add_request(event, reply, context),
             Kind::Output(output) => self.note_output(output),
             Kind::Message { speaker: Speaker::User, .. } => self.interval.wait = Wait::ForUser,
-            Kind::Cue { cue: Cue::NoteRequest, .. } => {
+            Kind::Cue { cue, .. } => {
                 self.interval.ours += event.chars().unwrap_or(0);
-                self.interval.is_note_asked = true;
+                self.interval.is_note_asked |= *cue == Cue::NoteRequest;
+                self.has_pi_stow = true;
             }
             Kind::System { changes_tools, .. } => {
                 self.our_tools.extend(event.billing.tools.iter().copied());
@@ -153,9 +155,10 @@ impl Bill {
         let interval = std::mem::take(&mut self.interval);
 
         let fetches = self.fetches_in(reply, context);
-        let is_only_note = interval.is_note_asked && reply.calls.is_empty();
+        let is_only_note = interval.is_note_asked && reply.calls.is_empty() && is_only_a_note(&reply.text);
+        let has_note = is_only_note || (interval.is_note_asked && !reply.calls.is_empty());
         let is_detour = is_only_note || (!fetches.is_empty() && fetches.len() == reply.calls.len());
-        let note_chars = if interval.is_note_asked { char_count(&reply.text) } else { 0 };
+        let note_chars = if has_note { char_count(&reply.text) } else { 0 };
         let output = usage.map_or_else(|| reply.output_tokens(), |usage| usage.output);
         let added = scale.tokens(interval.added);
         let our_tools = scale.tokens(self.our_tools.values().sum());

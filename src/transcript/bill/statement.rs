@@ -61,7 +61,6 @@ pub struct Statement {
     /// Requests that plain pi would not have made, and their part of `spent`.
     pub detours: usize,
     pub detour_cost: Amount,
-    pub notes: usize,
     pub checkpoints: usize,
     /// Those that the provider's counts show.
     pub misses: Vec<Miss>,
@@ -95,7 +94,6 @@ impl Statement {
         self.our_tools += other.our_tools;
         self.detours += other.detours;
         self.detour_cost += other.detour_cost;
-        self.notes += other.notes;
         self.checkpoints += other.checkpoints;
         self.misses.extend(&other.misses);
         self.sizes.extend(&other.sizes);

@@ -154,7 +154,7 @@ fn requests_that_only_get_something_back_or_write_a_note_are_not_plain_pis() {
     let mut billed = Billed::new();
     billed.call("read", json!({"path": "a.ts"}), 0, 50_000);
     billed.push(json!({"type": "custom_message", "customType": Cue::NoteRequest.custom_type(), "content": Cue::NoteRequest.text()}));
-    billed.request(50_000, 100);
+    billed.reply(json!({"type": "text", "text": "Note to self: b.ts is next."}), 50_000, 100);
     billed.branch.checkpoint("So far.", None);
     billed.call("history_get", json!({"entryId": "00000001"}), 0, 10_000);
     billed.call("read", json!({"path": "a.ts"}), 10_000, 0);

@@ -23,7 +23,7 @@ describe("reads", () => {
       ([first]) => ({ tool: "history_get", args: { entryId: handleIn(first), maxChars: 50_000 } }),
     ];
     const { results, sessionFile } = await box.run({ steps });
-    expect(results[0]).toContain(SOURCE.replace(/\t# .*\n/g, ""));
+    expect(results[0]).toContain(SOURCE.replace(/\t# .*\n/g, "").trimEnd());
     expect(results.slice(1, 5)).toEqual([SOURCE, SOURCE, source(16), SOURCE]);
     expect(results[5]).toContain(SOURCE);
     const [before, after] = [SOURCE.length, results[0].length];

@@ -34,6 +34,11 @@ impl<'a> Command<'a> {
         runs.any(|run| first.is_none_or(|first| run.arguments.iter().take(3).any(|word| word == first)))
     }
 
+    /// Whether it tests, builds or lints.
+    pub fn runs_check(&self) -> bool {
+        self.runs.iter().any(|run| run.check.is_some())
+    }
+
     /// Whether it names a log, whose errors are what its reader is after.
     pub fn names_log(&self) -> bool {
         self.runs.iter().flat_map(|run| &run.arguments).any(|word| pattern!(r"\w\.log\b").is_match(word))

@@ -9,22 +9,24 @@ use crate::session::Ending;
 use crate::store::Handle;
 
 /// The file with all of an output that pi cut, if the footer names pi's own file for this very output.
-pub fn full_output_of(ending: &Ending, temp_dir: Option<&Path>) -> Option<PathBuf> {
+pub fn full_output_of(ending: &Ending, tool: Option<&str>, temp_dir: Option<&Path>) -> Option<PathBuf> {
     let path = Path::new(ending.full_output()?);
-    let matches = || match ending.ends() {
-        Some(ends) => full_output::has_ends(path, ends.start, ends.end),
-        None => full_output::ends_with(path, ending.body),
+    let name = path.file_name()?.to_str()?;
+    // A command or a server can print a lookalike footer, which must not make us read any other file.
+    if path.parent() != Some(temp_dir?) || !path.symlink_metadata().is_ok_and(|file| file.is_file()) {
+        return None;
+    }
+    let is_this_output = match tool {
+        None | Some("bash" | "powershell") => {
+            pattern!(r"^pi-(?:bash|powershell)-[0-9a-f]{16}\.log$").is_match(name)
+                && full_output::ends_with(path, ending.body)
+        }
+        Some(_) => {
+            pattern!(r"^pi-(?:mcp|codemode)-[0-9a-f]{16}\.txt$").is_match(name)
+                && ending.ends().is_some_and(|ends| full_output::has_ends(path, ends.start, ends.end))
+        }
     };
-    (is_pis_file(path, temp_dir) && matches()).then(|| path.to_owned())
-}
-
-/// A command can print a lookalike footer, which must not make us read any other file.
-fn is_pis_file(path: &Path, temp_dir: Option<&Path>) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let is_pis = pattern!(r"^pi-(?:bash|powershell)-[0-9a-f]{16}\.log$", r"^pi-(?:mcp|codemode)-[0-9a-f]{16}\.txt$");
-    temp_dir.is_some_and(|folder| path.parent() == Some(folder))
-        && is_pis.is_match(name)
-        && path.symlink_metadata().is_ok_and(|file| file.is_file())
+    is_this_output.then(|| path.to_owned())
 }
 
 /// Adds pi's status line to a failure's `text` that has none.

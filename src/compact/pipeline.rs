@@ -123,9 +123,10 @@ impl Pipeline<'_> {
         let subject = self.subject(document, kind);
         let is_sorted = subject == Subject::Sorted;
         let is_source = matches!(kind, Kind::File | Kind::Data | Kind::Mixed);
-        let failures = Self::failures(document, kind);
-        let steps: [(Stage, Step); 8] = [
-            (Stage::Json, &|document| budget::keep_failed_events(document)),
+        // Events come first, because the output that they carry tells of the failures.
+        let has_events = kind != Kind::Filtered && self.is_on(Stage::Json) && budget::keep_failed_events(document);
+        let failures = if has_events { budget::find_failures(document) } else { self.failures(document, kind) };
+        let steps: [(Stage, Step); 7] = [
             (Stage::Json, &|document| budget::summarize_json(document, text, budget)),
             (Stage::Git, &|document| diff::fit(document, budget)),
             (Stage::Logs, &|document| budget::fold_logs(document, budget)),
@@ -153,7 +154,7 @@ impl Pipeline<'_> {
 
     /// The last step alone, for a document that was put together from pieces.
     pub fn limit(&self, document: &mut Document) {
-        let failures = Self::failures(document, self.command.kind);
+        let failures = self.failures(document, self.command.kind);
         self.rank(document, self.subject(document, self.command.kind), &failures);
     }
 
@@ -194,10 +195,14 @@ impl Pipeline<'_> {
         }
     }
 
-    /// Files, hits and a server's log only quote failures.
-    fn failures(document: &mut Document, kind: Kind) -> Vec<Failure> {
-        let is_quoted = matches!(kind, Kind::File | Kind::Data | Kind::Matches) || budget::is_log(document.lines);
-        if is_quoted { Vec::new() } else { budget::find_failures(document) }
+    /// Most files, searches and servers' logs only quote failures, and a result does not grow for those.
+    fn failures(&self, document: &mut Document, kind: Kind) -> Vec<Failure> {
+        let is_a_run = match kind {
+            Kind::File => self.command.names_log(),
+            Kind::Data | Kind::Matches => self.command.runs_check(),
+            _ => true,
+        };
+        if is_a_run && !budget::is_log(document.lines) { budget::find_failures(document) } else { Vec::new() }
     }
 
     fn is_on(&self, stage: Stage) -> bool {

@@ -58,7 +58,9 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
         cancel,
     };
 
-    if let Some(file) = envelope::full_output_of(&ending, request.temp_dir).as_deref().and_then(FullOutput::open) {
+    if let Some(file) =
+        envelope::full_output_of(&ending, request.tool, request.temp_dir).as_deref().and_then(FullOutput::open)
+    {
         let sealer = Sealer { ending: ending.status_line, ..sealer };
         // A script chooses how much of its output it wants to see.
         let most = if ending.ends().is_some() { before } else { before.max(SMALLEST_VIEW) };

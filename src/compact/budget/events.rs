@@ -48,12 +48,12 @@ fn as_text(mut event: Value) -> Option<String> {
     Some(if has_more { format!("{event}\n{output}") } else { output })
 }
 
-/// Does nothing unless most lines are events and one of them is a failure.
-pub fn keep_failed_events(document: &mut Document) {
+/// Does nothing, and returns false, unless most lines are events and one of them is a failure.
+pub fn keep_failed_events(document: &mut Document) -> bool {
     let lines = document.lines;
     let is_event = |line: &str| line.starts_with('{') && line.trim_end().ends_with('}');
     if lines.iter().filter(|line| is_event(line)).count() * 2 < lines.len() {
-        return;
+        return false;
     }
     let parse = |line: &str| serde_json::from_str::<Value>(line).ok();
     let verdict = pattern!(r#": ?"(?:fail|error|build-fail|test:fail|timeout)"#);
@@ -62,7 +62,7 @@ pub fn keep_failed_events(document: &mut Document) {
     let mut failed: FxHashSet<String> =
         failures.filter(|event| has_failed(event) && is_named(event)).map(|event| subject_of(&event)).collect();
     if failed.is_empty() {
-        return;
+        return false;
     }
     failed.extend(unfinished(lines));
 
@@ -87,4 +87,5 @@ pub fn keep_failed_events(document: &mut Document) {
         }
         document.protect(at..at + 1, Protection::Exact);
     }
+    true
 }

@@ -1,7 +1,7 @@
 //! How much each line is worth when not all can stay. A failed test's name weighs 1.
 //!
 //! A line's own weight comes from its sign of failure. It lends some to its neighbours, and every line has a
-//! little for being near an end. `npm run bench ci-logs` shows what a change to any of these numbers does.
+//! little for being near an end. `npm run bench -- ci-logs --data FOLDER` shows what a change to any of these numbers does.
 
 use rustc_hash::FxHashMap;
 

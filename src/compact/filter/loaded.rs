@@ -54,8 +54,13 @@ impl Filter {
         if text.len() > MOST_BYTES {
             return Err(Error::invalid(format!("{name}: a filter may have at most {MOST_BYTES} bytes")));
         }
-        let definition: Definition =
-            toml::from_str(text).map_err(|error| fault(error.span().map_or(0, |span| span.start), error.message()))?;
+        let definition: Definition = toml::from_str(text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            // Text that was pasted from a web page has these, and no editor shows them.
+            let is_pasted = text.lines().nth(line_at(text, offset) - 1).is_some_and(|line| line.contains('\u{a0}'));
+            let hint = if is_pasted { " (the line has a no-break space)" } else { "" };
+            fault(offset, &format!("{}{hint}", error.message().replace("expected u32", "expected a number")))
+        })?;
         if *definition.version.get_ref() != VERSION {
             let cause = format!("this pi-stow reads version {VERSION}, not {}", definition.version);
             return Err(fault(definition.version.span().start, &cause));

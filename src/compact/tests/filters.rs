@@ -87,6 +87,7 @@ fn a_bad_filter_is_named_with_its_line_and_cause() {
         ("noise = ['(?=a)']", "a.toml:3: bad pattern: look-around"),
         ("noise = ['']", "a.toml:3: an empty pattern"),
         ("noise = 'a'", "a.toml:3: invalid type"),
+        ("noise =\u{a0}['a']", "no-break space"),
         ("verdict = 'all is well'", "a.toml:3: unknown field `verdict`"),
         ("parsers = ['kiln']", "a.toml:3: unknown variant `kiln`"),
         ("noise = [\"\\d\"]", "a.toml:3: "),

@@ -120,6 +120,26 @@ fn every_runners_failures_keep_their_name_place_and_message() {
 }
 
 #[test]
+fn so_do_those_of_a_run_that_was_saved_searched_or_sent_as_events() {
+    let form = "=== RUN   NAME\n    a_test.go:9: CHAT\n    a_test.go:LINE: got VALUE, want 201\n--- FAIL: NAME (0.00s)";
+    let output = failed_run(form, "FAIL", 60);
+    let mut test = "";
+    let as_event = |line: &'static str| {
+        test = line.strip_prefix("=== RUN   ").unwrap_or(test);
+        let event = |action| serde_json::json!({ "Action": action, "Test": test, "Output": (action == "output").then_some(line) });
+        let verdict = if line.starts_with("--- FAIL") { format!("{}\n", event("fail")) } else { String::new() };
+        format!("{}\n{verdict}", event("output"))
+    };
+    let events: String = output.clone().leak().lines().map(as_event).collect();
+    for (command, output) in
+        [("cat run.log", &output), ("go test -v | grep -B12 FAIL", &output), ("go test -json", &events)]
+    {
+        let text = run(command, output);
+        (0..60).flat_map(facts_of).for_each(|fact| assert_has(&text, &[&fact]));
+    }
+}
+
+#[test]
 fn the_room_that_is_left_goes_to_the_first_failures_and_a_note_leads_to_the_others() {
     let (command, form, totals) = RUNNERS[0];
     let text = run(command, &failed_run(form, totals, 40));

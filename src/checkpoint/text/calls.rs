@@ -11,7 +11,7 @@ use crate::transcript::{Record, reports_failure};
 /// About fifteen calls: enough to show what was just tried, so that it is not tried again.
 const CALLS_BYTES: usize = 2_400;
 /// Output up to this size is quoted whole.
-const SHORT_OUTPUT_CHARS: usize = 160;
+pub const SHORT_OUTPUT_CHARS: usize = 160;
 const LINE_CHARS: usize = 80;
 /// Before these, reads and edits are left to the views, and a command is listed only by its latest run.
 const LATEST_CALLS: usize = 6;

@@ -80,9 +80,9 @@ impl<'a> Conversation<'a> {
     /// Whole, the newest first. What no longer fits competes with the agent's other words.
     pub fn add_older_notes(&mut self, room: usize) -> usize {
         let source = self.source;
-        let label = format!("{}, in an earlier note", source.agent());
+        let label = |turn: usize| format!("{}, in an earlier note, {}", source.agent(), source.age(turn));
         let older = source.transcript.notes.all.iter().rev().skip(1).filter(|note| note.position < source.first_kept);
-        let parts = older.map(|note| (note.position, Part::new(&label, &source.cleaned(&note.text))));
+        let parts = older.map(|note| (note.position, Part::new(&label(note.turn), &source.cleaned(&note.text))));
         self.add_while_room(parts, room.min(OLDER_NOTES_BYTES))
     }
 
@@ -219,9 +219,7 @@ impl<'a> Conversation<'a> {
             Speaker::Extension(_) if is_hand_over(utterance) => {
                 Part::data("the record of an earlier session, which the user chose to carry on", &quoted)
             }
-            Speaker::Extension(name) => {
-                Part::data(&format!("message from an extension ({name}), which may no longer apply"), &quoted)
-            }
+            Speaker::Extension(name) => Part::data(&format!("notice from {name}, which may no longer apply"), &quoted),
             Speaker::BranchSummary => Part::data("summary of a branch that the user came back from", &quoted),
         }
     }

@@ -66,8 +66,9 @@ fn shows_own_instructions(record: &Record, source: &Source) -> bool {
 
 fn rule<'a>(what: &str, position: usize, record: &'a Record, source: &Source) -> Rule<'a> {
     let files = &source.transcript.results.files.all;
-    let has_changed = record.files.iter().any(|&index| files[index].changed_at > Some(position));
-    let caveat = if has_changed { format!(", from before {} changed the file", source.agent()) } else { String::new() };
+    let changed = record.files.iter().map(|&index| &files[index]).find(|file| file.changed_at > Some(position));
+    let caveat = changed.map(|file| format!(", from before {} changed {}", source.agent(), source.path(&file.path)));
+    let caveat = caveat.unwrap_or_default();
     let heading = Part::data(&format!("{what}: {}{caveat}", source.subject(record)), "");
     Rule { heading, id: &record.id, text: record.text.as_deref().filter(|_| record.images == 0) }
 }

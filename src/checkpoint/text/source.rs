@@ -8,7 +8,7 @@ use crate::shell::shown_path;
 use crate::text::cut::one_line;
 use crate::text::escapes::printable;
 use crate::text::redact::redact;
-use crate::transcript::{Record, Subject, Transcript};
+use crate::transcript::{Record, Speaker, Subject, Transcript, Utterance};
 
 /// Enough of a command to know it again. Its id fetches the rest.
 const SUBJECT_CHARS: usize = 160;
@@ -58,6 +58,15 @@ impl<'a> Source<'a> {
     /// The results that leave the context, with their positions, the newest first.
     pub fn leaving(&self) -> impl Iterator<Item = (usize, &'a Record)> + use<'a> {
         self.transcript.results.records.range(..self.first_kept).rev().map(|(&position, record)| (position, record))
+    }
+
+    pub fn latest_prompt(&self) -> Option<&'a Utterance> {
+        self.transcript.dialogue.utterances.iter().rfind(|said| said.speaker == Speaker::User)
+    }
+
+    /// The position of the latest prompt.
+    pub fn task_start(&self) -> usize {
+        self.latest_prompt().map_or(0, |prompt| prompt.position)
     }
 
     pub fn record(&self, position: usize) -> Option<&'a Record> {

@@ -1,8 +1,10 @@
 //! Where the work stands: jobs, the plan, commits, the commands that work, files and reports.
 
+use super::calls::SHORT_OUTPUT_CHARS;
 use super::failures::failures;
 use super::page::{Part, Section};
 use super::source::{Source, brief};
+use crate::text::escapes::printable;
 use crate::transcript::File;
 
 /// Each cap keeps one long list from crowding out the others.
@@ -16,6 +18,10 @@ const READ_FILES_BYTES: usize = 1_200;
 const MOST_CHECKED_FILES: usize = 100;
 /// A job's task, a to-do item or a command, on one line.
 const ITEM_CHARS: usize = 300;
+/// The agent may not have acted yet on output this recent.
+const OUTPUT_TURNS: usize = 4;
+const OUTPUT_BYTES: usize = 1_500;
+const OUTPUTS_BYTES: usize = 4_000;
 /// An older report has been worked through.
 const REPORT_TURNS: usize = 30;
 const REPORTS_BYTES: usize = 6_000;
@@ -80,10 +86,12 @@ pub fn files(section: &mut Section, source: &Source) {
     used.sort_by_key(|file| std::cmp::Reverse(file.last_use));
     // A scratch file that a command wrote elsewhere is no part of the work.
     used.retain(|file| !source.path(&file.path).starts_with("/tmp/"));
+    // A hand-over may be read long after, and its opening says so if the whole folder is gone.
+    let checks_disk = source.is_hand_over() && (source.disk)(&transcript.cwd).exists();
     let mut add = |label: String, is_listed: &dyn Fn(Option<usize>) -> bool, most: usize| {
         let listed = used.iter().filter(|file| is_listed(file.changed_at)).enumerate();
         let lines = listed.map(|(rank, file)| {
-            let is_checked = source.is_hand_over() && rank < MOST_CHECKED_FILES;
+            let is_checked = checks_disk && rank < MOST_CHECKED_FILES;
             let is_gone = is_checked && !(source.disk)(&file.path).exists();
             format!("{}{}", source.path(&file.path), if is_gone { " (not on disk now)" } else { "" })
         });
@@ -103,6 +111,24 @@ pub fn files(section: &mut Section, source: &Source) {
         CHANGED_FILES_BYTES,
     );
     add(format!("files that {agent} read"), &|changed| changed.is_none(), READ_FILES_BYTES);
+}
+
+/// What the last few commands printed. These are in the turns that stay, unless those had to be fewer.
+pub fn latest_outputs(section: &mut Section, source: &Source) {
+    section.room = section.room.min(OUTPUTS_BYTES);
+    let latest = source.leaving().take_while(|(_, record)| source.turns_since(record.turn) < OUTPUT_TURNS);
+    for (position, record) in latest {
+        // Views, failures, kept results and short output are shown elsewhere.
+        let is_shown = record.span.is_some()
+            || record.keep.is_wanted()
+            || record.chars <= SHORT_OUTPUT_CHARS
+            || source.transcript.failures.is_open(position);
+        let is_output = record.is_command() || matches!(record.tool.as_str(), "grep" | "find" | "ls");
+        if let Some(text) = record.text.as_deref().filter(|_| is_output && !is_shown) {
+            let label = format!("{}, {}", source.subject(record), source.age(record.turn));
+            section.add(Part::data(&label, &source.quote(&printable(text), &record.id, OUTPUT_BYTES)));
+        }
+    }
 }
 
 /// What a sub-agent or the web has lately returned is often what the agent is working through.

@@ -30,6 +30,10 @@ const WRITTEN_WORTH: f64 = 2.0;
 const NEIGHBOUR_SHARE: f64 = 0.4;
 /// What a block gains from an identifier in focus. The blocks that hold it share this.
 const IDENTIFIER_WORTH: f64 = 1.0;
+/// What the blocks of a definition gain when the agent or the user has named it: as much as a new read is worth.
+const DEFINITION_WORTH: f64 = 1.0;
+/// The factor for what was touched before the latest prompt, which has often turned to other code.
+const EARLIER_TASK_FACTOR: f64 = 0.4;
 /// The factor for the blocks of a file in focus.
 const NAMED_FILE_FACTOR: f64 = 1.5;
 /// A plan is followed for long after it was read, so its lines do not fall below this.
@@ -134,11 +138,14 @@ fn blocks<'a>(file: &'a File, known: &'a Known, quoted: &FxHashSet<&str>, source
 
 /// What each line is worth by the reads and edits that touched it. Lines go by their text, which outlasts a move.
 fn line_worths<'a>(file: &'a File, source: &Source) -> FxHashMap<&'a str, f64> {
+    let task_start = source.task_start();
     let mut worths = FxHashMap::default();
     for Touch { text, when, is_written, .. } in &file.contents.touches {
         let recency = HALF_WORTH_TURNS / (HALF_WORTH_TURNS + source.turns_since(when.turn) as f64);
         let aim = (AIMED_LINES / text.lines().count() as f64).min(1.0);
-        let worth = recency * aim * if *is_written { WRITTEN_WORTH } else { 1.0 };
+        let kind = if *is_written { WRITTEN_WORTH } else { 1.0 };
+        let task = if when.position < task_start { EARLIER_TASK_FACTOR } else { 1.0 };
+        let worth = recency * aim * kind * task;
         for line in text.lines() {
             let best: &mut f64 = worths.entry(line.trim()).or_default();
             *best = best.max(worth);
@@ -173,6 +180,14 @@ fn paragraphs(lines: &[String]) -> Vec<Range<usize>> {
 
 /// Raises the blocks that hold what the agent is turning to.
 fn favour(blocks: &mut [Block], focus: &Focus) {
+    for of_stretch in blocks.chunk_by_mut(|a, b| std::ptr::eq(a.stretch, b.stretch)) {
+        let definitions = focus.definitions_in(&of_stretch[0].stretch.lines);
+        for block in of_stretch {
+            if definitions.iter().any(|lines| lines.start < block.lines.end && block.lines.start < lines.end) {
+                block.worth += DEFINITION_WORTH;
+            }
+        }
+    }
     let held: Vec<_> = blocks.iter().map(|block| focus.identifiers_in(block.text())).collect();
     let mut holders: FxHashMap<&str, f64> = FxHashMap::default();
     held.iter().flatten().for_each(|name| *holders.entry(name).or_default() += 1.0);

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::Page;
-use crate::transcript::testing::Branch;
+use crate::transcript::testing::{Branch, text};
 
 #[test]
 fn a_failure_shows_until_it_passes_even_behind_a_pipe() {
@@ -72,4 +72,13 @@ fn the_to_do_list_says_how_old_it_is() {
     branch.call("TodoWrite", json!({"todos": [{"content": "Parse", "status": "pending"}]}), "ok");
     branch.wait(90);
     assert_eq!(Page::of(&branch).texts("last updated it 90 turns ago"), ["(pending) Parse"]);
+}
+
+#[test]
+fn output_that_has_only_just_been_printed_is_quoted() {
+    let mut branch = Branch::new();
+    branch.bash("git log", &text("commit", 10));
+    assert_eq!(Page::of(&branch).count("commit line"), 10);
+    branch.wait(4);
+    assert_eq!(Page::of(&branch).count("commit line"), 0);
 }

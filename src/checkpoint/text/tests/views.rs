@@ -118,3 +118,33 @@ fn a_superseded_read_in_the_kept_turns_is_marked() {
     assert_eq!(page.texts("outdated"), ["a.ts, lines 1-5"]);
     assert_eq!(page.texts(".ts, lines"), NONE);
 }
+
+#[test]
+fn a_function_that_the_agent_has_named_is_shown_whole() {
+    let body = |name: &str| {
+        (0..30)
+            .map(|line| format!("    step_{line}({name})\n{}", if line % 9 == 8 { "\n" } else { "" }))
+            .collect::<String>()
+    };
+    for opening in
+        ["def NAME(a):", "func (s *S) NAME(a int) {", "static int NAME(int a) {", "const NAME = async (a) => {"]
+    {
+        let function = |number: usize| {
+            format!("{}\n{}", opening.replace("NAME", &format!("cut{number}")), body(&number.to_string()))
+        };
+        let mut branch = Branch::new();
+        branch.call("read", json!({"path": "a.txt"}), &(0..20).map(function).collect::<String>());
+        branch.say("Next I will mend `cut13`.");
+        assert!(Page::within(&branch, 3_000).texts("a.txt, lines").concat().contains(function(13).trim()), "{opening}");
+    }
+}
+
+#[test]
+fn code_read_for_this_prompt_comes_before_edits_for_the_last() {
+    let mut branch = Branch::new();
+    branch.call("write", json!({"path": "old.ts", "content": text("old", 40)}), "ok");
+    branch.prompt("Now the parser.");
+    branch.read("new.ts", 40);
+    let page = Page::within(&branch, 3_600);
+    assert_eq!((page.count("new.ts line 0"), page.count("old line 0")), (40, 0));
+}

@@ -77,7 +77,7 @@ fn a_hand_over_is_a_record_with_no_secret_in_it_even_where_it_is_cut() {
     let hand_over = HandOver {
         opening: "A session of yesterday.",
         room: ROOMY,
-        disk: &|path| if path.ends_with("key.txt") { OnDisk::Text(secret.clone()) } else { OnDisk::Gone },
+        disk: &|path| if path.ends_with("old.ts") { OnDisk::Gone } else { OnDisk::Text(secret.clone()) },
         clean: &|text| text.replace(&secret, "[hidden]"),
     };
     let page = Page(write_hand_over(&branch.transcript, &hand_over));

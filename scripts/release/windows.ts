@@ -81,7 +81,7 @@ function setUpWine(): void {
 function copyProject(): void {
   mkdirSync(project, { recursive: true });
   for (const name of readdirSync(project)) {
-    if (name !== "node_modules") rmSync(join(project, name), { recursive: true });
+    if (name !== "node_modules" && name !== "target") rmSync(join(project, name), { recursive: true });
   }
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", ":!node_modules"];
   for (const path of run("git", listing, { cwd: projectRoot, stdio: "pipe" }).split("\0")) {

@@ -22,7 +22,7 @@ function project(config = {}, piSettings = {}) {
   return box;
 }
 
-const isCheckpointed = (text) => text.includes("This is a checkpoint");
+const isCheckpointed = (text) => text.includes("This checkpoint quotes");
 const textOfRequest = (request) => request.messages.map((message) => contentText(message.content)).join("\n");
 
 async function confirm(pi, confirmed) {

@@ -27,9 +27,9 @@ export function registerRtk(runtime: Runtime): Rtk {
     if (rewriting || (runtime.isOn() && runtime.settings.mode !== "off")) (await load()).followMode(ctx);
   }
 
-  // pi settles a turn's tools after each of these.
+  // pi settles a turn's tools after each of these. A turn_end handler would stop its cache warming.
   pi.on("before_agent_start", followMode);
-  pi.on("turn_end", followMode);
+  pi.on("message_end", followMode);
   pi.on("tool_call", (event, ctx) => rewriting?.noteCall(event, ctx));
   pi.on("tool_execution_end", ({ toolCallId }) => rewriting?.forgetCall(toolCallId));
 

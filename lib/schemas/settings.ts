@@ -35,7 +35,7 @@ const pruning = group({
   checkpoints: on("Pruning: checkpoints", "Replace old work with a checkpoint, also in place of pi's summary."),
   keepTurns: setting(
     between(1, 1_000_000),
-    4,
+    3,
     "Pruning: turns to keep",
     "This many latest turns follow a checkpoint unchanged.",
   ),

@@ -7,5 +7,8 @@ mod timing;
 
 pub use extent::Extent;
 pub use hand_over::{HAND_OVER_BYTES, HandedOver, hand_over};
-pub use text::*;
-pub use timing::*;
+pub use text::{MOST_PINNED_BYTES, OnDisk, check_pin, look_up, write};
+pub use timing::{
+    Checkpoint, Expected, Forecast, Moment, Situation, Step, Trigger, Writer, check_user_limit, forecast, keep_turns,
+    plan, user_limit,
+};

@@ -23,8 +23,8 @@ const LEAST_TEXT_BYTES: usize = 3_000;
 /// The text has more code for each edit in the latest turns, past the few that its usual size covers.
 const EDITING_TURNS: usize = 100;
 const FEW_EDITS: usize = 10;
-const CODE_BYTES_PER_EDIT: usize = 800;
-const MOST_MORE_CODE_BYTES: usize = 28_000;
+const CODE_BYTES_PER_EDIT: usize = 1_000;
+const MOST_MORE_CODE_BYTES: usize = 34_000;
 
 /// Gives a checkpoint's text.
 pub type Writer<'a> = &'a dyn Fn(Extent) -> String;

@@ -7,7 +7,7 @@ use super::outlook::{NOTE_TOKENS, Outlook};
 /// cache is dear, money alone would call for one every dozen turns. So in mid-task one has to take out this much.
 const LEAST_SAVING_TOKENS_IN_MID_TASK: f64 = 24_000.0;
 /// A new task needs less of what came before, so there a smaller saving is worth having.
-const LEAST_SAVING_TOKENS: f64 = 12_000.0;
+const LEAST_SAVING_TOKENS: f64 = 8_000.0;
 /// It may leave at most this share of the context, or the next one would be due soon.
 const MOST_SHARE_LEFT: f64 = 0.7;
 /// What the agent is expected to read or look up again.
@@ -104,6 +104,10 @@ impl<'a> Payoff<'a> {
 
     /// What goes has piled up since the last compaction. It is time once carrying it has cost as much as removing it.
     fn has_waited(&self, is_mid_task: bool) -> bool {
+        // A bound model's next chance is a whole task away, which is too long to wait for a better one.
+        if self.outlook.is_bound() && !is_mid_task {
+            return true;
+        }
         let turns = self.outlook.turns_since_compaction() as f64 + self.turns_ahead;
         self.saving_per_turn() * turns * CARRIED_SHARE >= self.whole_cost(is_mid_task)
     }

@@ -99,7 +99,9 @@ fn freeing_images(outlook: &Outlook, write: Writer) -> Option<Checkpoint> {
 /// One that lowers the bill. Once it is announced it need not be due again: the note is paid for.
 fn paying(outlook: &Outlook, is_mid_task: bool, is_announced: bool, write: Writer) -> Option<Checkpoint> {
     let transcript = outlook.transcript;
-    let keeps_reasoning = is_mid_task && outlook.is_bound() && transcript.usage.last_prompt <= CROWDED_TOKENS;
+    // The request that asks for the note may be the first one past the size.
+    let last_whole_request = if is_announced { transcript.usage.last_prompt } else { outlook.tokens };
+    let keeps_reasoning = is_mid_task && outlook.is_bound() && last_whole_request <= CROWDED_TOKENS;
     if keeps_reasoning || transcript.has_gone_back {
         return None;
     }

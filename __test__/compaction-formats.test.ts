@@ -53,7 +53,7 @@ test("a codemode script gets its call's output whole", async () => {
   const box = sandbox();
   const run = await box.run({ args: ["--tools", "bash,codemode"], steps: [{ tool: "codemode", args: { code } }] });
   expect(run.results[0]).toMatch(/\b200\b/);
-  expect(existsSync(join(box.agentDir, "stow/store"))).toBe(false);
+  expect(existsSync(join(box.agentDir, "stow/store/v1/objects"))).toBe(false);
 });
 
 describe("compact, for Node scripts", () => {

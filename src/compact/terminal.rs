@@ -53,7 +53,7 @@ pub(super) fn remove_binary(document: &mut Document, text: &str) {
             let start = shown.as_ptr().addr() - text.as_ptr().addr();
             number += text[counted..start].matches('\n').count();
             kept.extend((number..).zip(shown.split('\n').map(String::from)));
-            number = number + shown.matches('\n').count();
+            number += shown.matches('\n').count();
             counted = start + shown.len();
         }
         cut_chars += usize::from(!is_last);

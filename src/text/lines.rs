@@ -135,7 +135,7 @@ impl Stretch<'_> {
             if next.is_some() {
                 continue;
             }
-            number = number + line_feeds(&text[counted..found.start()]);
+            number += line_feeds(&text[counted..found.start()]);
             counted = found.start();
             let (label, bytes) = labelled(text, number, start..end, found.start(), max_chars);
             let size = label.len() + char_count(&text[bytes.clone()]) + 1;

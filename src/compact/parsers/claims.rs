@@ -140,7 +140,7 @@ impl<'a, 'd> Claims<'a, 'd> {
             heading = heading.filter(|_| self.document.protection(at) == Protection::Quoted);
             match claim {
                 Claim::Failure(_) => {
-                    failures = failures + 1;
+                    failures += 1;
                     heading = Some(at);
                     self.document.set_role(at, Role::Failure);
                 }

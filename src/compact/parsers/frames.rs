@@ -20,7 +20,7 @@ pub fn fold(document: &mut Document, runtimes: &[&Pattern], libraries: &[&Patter
     let mut is_first = true;
     while at < lines.len() {
         let Some(size) = document.is_free(at, rule).then(|| frame_at(lines, at)).flatten() else {
-            at = at + 1;
+            at += 1;
             is_first = true;
             continue;
         };
@@ -39,7 +39,7 @@ pub fn fold(document: &mut Document, runtimes: &[&Pattern], libraries: &[&Patter
             // Python underlines the part of a line that failed. In outer frames that is only the next call.
             document.drop(at + size - 1, rule);
         }
-        at = at + size;
+        at += size;
         is_first = false;
     }
 }

@@ -37,8 +37,8 @@ proptest! {
                 }
                 None => {
                     prop_assert!(line.contains(&format!(" {} ", word(next - 1))), "{} is not line {}", line, next);
-                    next = next + 1;
-                    shown = shown + 1;
+                    next += 1;
+                    shown += 1;
                 }
             }
         }

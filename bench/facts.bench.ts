@@ -26,7 +26,8 @@ type Played = Case & { seen: string; fetched: string };
 const plain = (text: string): string => stripVTControlCharacters(text).replace(/\s+/g, " ").trim();
 
 function holdsAll(text: string, raw: string): boolean {
-  const [whole, pieces] = [plain(text), raw.split(/[\r\n]/).flatMap((line) => plain(line).match(/.{1,200}/gu) ?? [])];
+  const whole = plain(text);
+  const pieces = raw.split(/[\r\n]/).flatMap((line) => plain(line).match(/.{1,200}/gu) ?? []);
   return pieces.every((piece) => whole.includes(piece));
 }
 

@@ -208,7 +208,7 @@ fn sentences(text: &str, line: Range<usize>) -> Vec<Range<usize>> {
     let mut start = line.start;
     let ends = regex!(r#"[^\s.][^\s.][.!?][*")]* +|[。！？]"#).find_iter(shown).filter(|_| !shown.contains('\n'));
     for end in ends.map(|end| line.start + end.end()).filter(|&end| end < line.end) {
-        let is_in_code = text[start..end].matches('`').count() % 2 == 1;
+        let is_in_code = end - start < LARGEST_BYTES && text[start..end].matches('`').count() % 2 == 1;
         if !is_in_code && (end - start >= PASSAGE_BYTES || announces(&text[end..])) {
             found.push(start..start + text[start..end].trim_end().len());
             start = end;

@@ -38,6 +38,8 @@ const EARLIER_TASK_FACTOR: f64 = 0.4;
 const NAMED_FILE_FACTOR: f64 = 1.5;
 /// A plan is followed for long after it was read, so its lines do not fall below this.
 const PLAN_WORTH: f64 = 0.3;
+/// The blocks with open items that are shown of a checklist. Later steps can be read when their turn comes.
+const NEXT_STEP_BLOCKS: usize = 3;
 /// Room that is left is not filled with blocks worth less than this, such as a long file read 40 turns ago.
 const LEAST_WORTH: f64 = 0.02;
 /// A label, but for its path.
@@ -124,8 +126,14 @@ fn blocks<'a>(file: &'a File, known: &'a Known, quoted: &FxHashSet<&str>, source
             blocks[at].worth = blocks[at].worth.max(own_worths[at - 1] * NEIGHBOUR_SHARE);
         }
     }
-    if file.is_plan() {
-        blocks.iter_mut().for_each(|block| block.worth = block.worth.max(PLAN_WORTH));
+    for block in blocks.iter_mut().filter(|_| file.is_plan()) {
+        block.worth = block.worth.max(PLAN_WORTH);
+    }
+    // Whatever its name, a checklist that the agent ticks off says what comes next.
+    let is_ticked_off = file.contents.touches.iter().any(|touch| touch.is_written && touch.text.contains("- [x] "));
+    let has_open_item = |block: &&mut Block| is_ticked_off && block.text().iter().any(|line| line.contains("- [ ] "));
+    for block in blocks.iter_mut().filter(has_open_item).take(NEXT_STEP_BLOCKS) {
+        block.worth = block.worth.max(WRITTEN_WORTH);
     }
     blocks.retain(|block| {
         let telling = block.text().iter().filter(|line| is_telling(line));

@@ -148,3 +148,13 @@ fn code_read_for_this_prompt_comes_before_edits_for_the_last() {
     let page = Page::within(&branch, 3_600);
     assert_eq!((page.count("new.ts line 0"), page.count("old line 0")), (40, 0));
 }
+
+#[test]
+fn the_next_steps_of_a_checklist_outlast_the_code_read_since() {
+    let mut branch = Branch::new();
+    let steps = format!("- [ ] Parse the input\n{}- [ ] Print the report\n", text("notes", 240));
+    branch.call("write", json!({"path": "refactor.md", "content": steps}), "ok");
+    branch.replace("refactor.md", "- [ ] Parse", "- [x] Parse");
+    (0..20).for_each(|file| drop(branch.read(&format!("{file}.ts"), 40)));
+    assert_eq!(Page::of(&branch).count("- [ ] Print the report"), 1);
+}

@@ -18,6 +18,12 @@ pub fn text(tag: &str, lines: usize) -> String {
     (0..lines).map(|line| format!("{tag} line {line:04} {}\n", "-".repeat(30))).collect()
 }
 
+impl Default for Branch {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Branch {
     pub fn new() -> Self {
         Self::protecting(&[])

@@ -15,7 +15,8 @@ interface Question {
 
 const benchmark: Benchmark = async (options) => {
   const questions = labelsOf<Question>(options, "conversations/labels.json", ({ file }) => file);
-  const [ours, peer]: [number[], number[]] = [[], []];
+  const ours: number[] = [];
+  const peer: number[] = [];
   for (const file of new Set(questions.map((question) => question.file))) {
     const path = pathIn(options, "conversations", file);
     const entries = linesOf<PiEntry>(path);

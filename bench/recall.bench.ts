@@ -56,7 +56,8 @@ const benchmark: Benchmark = async (options) => {
   };
   const sizes: number[] = [];
   for (const session of new Set(all.map((question) => question.session))) {
-    const [path, questions] = [pathIn(options, "sessions", session), all.filter((one) => one.session === session)];
+    const path = pathIn(options, "sessions", session);
+    const questions = all.filter((one) => one.session === session);
     const answers = await inSandbox((sandbox) => ask(sandbox, path, questions));
     sizes.push(...answers.map(({ reply }) => tokensIn(reply)));
     for (const withResults of [false, true]) {

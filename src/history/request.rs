@@ -4,11 +4,13 @@ use crate::session::{Entry, Extent, Role, Session, Tree};
 use crate::store::{Handle, Store};
 use crate::{Error, Result};
 
+/// The maxima keep a reply, and the lines that are read again for it, small.
 const DEFAULT_LIMIT: usize = 10;
 const MAX_LIMIT: usize = 1_000;
 const DEFAULT_MAX_CHARS: usize = 8_000;
 const MAX_NEIGHBOURS: usize = 20;
 
+/// How much of the sessions is looked at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Scope {
     /// In each session, the entries that lead to its leaf.
@@ -34,6 +36,7 @@ impl Period {
     }
 }
 
+/// Which entries can be hits.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     /// Naming a role includes it, whatever the two switches say.
@@ -117,6 +120,7 @@ pub(super) fn checked_limit(limit: Option<usize>) -> Result<usize> {
     }
 }
 
+/// What a fetch redacts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Secrets {
     #[default]

@@ -21,8 +21,10 @@ use crate::{Cancel, Result};
 const WINDOW_BYTES: u64 = 1 << 20;
 /// A search that only counts the matches in tool results reads this much of each original.
 const COUNTED_BYTES: u64 = 2 << 20;
+/// Keeps a result that lists the store from having all of it read.
 const MAX_HANDLES_PER_ENTRY: usize = 32;
 
+/// The handles that a text names, each once.
 pub fn handles_in(text: &str) -> Vec<Handle> {
     let mut handles: Vec<Handle> = Handle::all_in(text).take(MAX_HANDLES_PER_ENTRY).collect();
     handles.sort();
@@ -45,7 +47,8 @@ pub fn own_original(entry: &Entry) -> Option<Handle> {
 
 /// Whether a result on the branch names the handle. Our own replies name other sessions' handles too.
 pub fn is_on_branch(handle: Handle, session: &Session, branch: &Extent, cancel: &Cancel) -> Result<bool> {
-    let (name, mut is_named) = (handle.to_string(), false);
+    let name = handle.to_string();
+    let mut is_named = false;
     let is_result = |entry: Entry| entry.tool_name().is_some_and(|tool| !is_own_tool(tool));
     Scan::new(std::slice::from_ref(session), cancel).hurried().run(
         || memmem::Finder::new(&name),

@@ -1,11 +1,10 @@
 //! Finds a session's prompts, and the calls that read or changed one file.
 
-use crate::Result;
-use crate::session::{Body, Entry, Guess, Line, Lines, Role, Scan, Session, Skipped, ToolCall, Worktree};
-use crate::shell::{Access, resolve};
+use crate::session::{Body, Entry, Guess, Line, Lines, Role, Scan, Session, Skipped, ToolCall};
+use crate::shell::{Access, below, identity, is_on_windows, resolve, shown_path};
 use crate::text::needles::Needles;
 use crate::transcript::Call;
-use crate::{Error, history::outline::shown_path};
+use crate::{Error, Result};
 
 /// The result of an edit or a read that failed is a short message.
 const LONGEST_FAILURE_BYTES: usize = 16 << 10;
@@ -60,6 +59,11 @@ pub fn marks_of(scan: &Scan, file: &str) -> Result<(Vec<Vec<Mark>>, Skipped)> {
     Ok((sessions, skipped))
 }
 
+/// The session's working directory, resolved.
+pub fn folder_of(session: &Session) -> String {
+    resolve("/", session.cwd.as_deref().unwrap_or_default())
+}
+
 /// A failure is not kept, but takes back the touches of its call.
 fn add(marks: &mut Vec<Mark>, mark: Mark, session: &Session) {
     let Kind::Failure(id) = &mark.kind else { return marks.push(mark) };
@@ -90,22 +94,11 @@ impl<'a> Wanted<'a> {
         let name = name.ok_or_else(|| Error::invalid("file must name a file or a folder."))?;
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
         let name = is_plain.then(|| Needles::new([name.to_ascii_lowercase().as_str()]));
-        Ok(Self { typed, part: format!("{ending}/"), name })
+        Ok(Self { typed, part: format!("/{}/", ending.trim_start_matches('/')), name })
     }
 
     fn is_named_in(&self, json: &[u8]) -> bool {
         self.name.as_ref().is_none_or(|name| name.next(json, 0).is_some())
-    }
-
-    fn is(&self, path: &str, session: &Session) -> bool {
-        let cwd = session.cwd.as_deref().unwrap_or("/");
-        let whole = format!("{}/", resolve(cwd, self.typed));
-        let slashed = format!("{path}/");
-        let in_worktree = |it: &Worktree| Some(format!("{}{}", it.root, whole.strip_prefix(&it.own_root)?));
-        slashed.starts_with(&whole)
-            || session.worktree.as_ref().and_then(in_worktree).is_some_and(|whole| slashed.starts_with(&whole))
-            || slashed.ends_with(&self.part)
-            || format!("/{}", shown_path(path, session)).contains(&self.part)
     }
 
     fn marks_in(&self, session: &Session, lines: &mut Lines) -> Vec<Mark> {
@@ -115,6 +108,22 @@ impl<'a> Wanted<'a> {
             marks.extend(self.kinds_of(session, &line).into_iter().map(mark));
         }
         marks
+    }
+
+    /// Whether a resolved `path` is the file, or lies in the folder.
+    fn is(&self, path: &str, session: &Session) -> bool {
+        let cwd = folder_of(session);
+        let whole = resolve(&cwd, self.typed);
+        let in_worktree = session
+            .worktree
+            .as_ref()
+            .and_then(|worktree| Some(resolve(&worktree.root, below(&resolve("/", &worktree.own_root), &whole)?)));
+        if [Some(whole), in_worktree].iter().flatten().any(|wanted| below(wanted, path).is_some()) {
+            return true;
+        }
+        let part = if is_on_windows(path) { self.part.to_lowercase() } else { self.part.clone() };
+        let path = identity(path);
+        format!("{path}/").ends_with(&part) || format!("/{}/", shown_path(&path, &cwd)).contains(&part)
     }
 
     fn kinds_of(&self, session: &Session, line: &Line) -> Vec<Kind> {
@@ -137,7 +146,7 @@ impl<'a> Wanted<'a> {
 
     fn touches(&self, session: &Session, entry: &Entry, call: &ToolCall) -> impl Iterator<Item = Box<Touch>> {
         let is_named = self.is_named_in(call.arguments.raw().as_bytes());
-        let files = is_named.then(|| Call::of(call).files(session.cwd.as_deref().unwrap_or("/")));
+        let files = is_named.then(|| Call::of(call).files(&folder_of(session)));
         files.into_iter().flatten().filter(|(path, _)| self.is(path, session)).map(|(path, access)| {
             Box::new(Touch {
                 path,

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::outline::shown_path;
 use super::request::{Scope, SearchRequest};
 use super::result::{Hit, SearchResult};
 use super::snippet::{Snippet, opening};
-use super::touches::{Kind, Mark, Touch, marks_of};
+use super::touches::{Kind, Mark, Touch, folder_of, marks_of};
 use crate::Result;
-use crate::session::{Copies, Extent, Scan, Session, Skipped, Tree};
+use crate::session::{Copies, Scan, Session, Skipped, Tree};
+use crate::shell::shown_path;
 use crate::text::cut::one_line;
 
 /// Together they keep a hit as short as one by words.
@@ -20,6 +20,16 @@ struct Turn {
     bytes: Range<u64>,
     prompt: Option<Mark>,
     touches: Vec<Mark>,
+}
+
+/// A reply that may become a hit.
+struct Found<'a> {
+    session: &'a Session,
+    turn: &'a Turn,
+    mark: &'a Mark,
+    touch: &'a Touch,
+    /// Whether it stands for its turn.
+    is_main: bool,
 }
 
 pub struct Turns {
@@ -42,7 +52,8 @@ impl Turns {
         turn.is_some_and(|turn| turn.bytes.contains(&offset))
     }
 
-    /// One hit for each turn, the latest first. `copies` has met the turns of `earlier_sessions` sessions.
+    /// The latest first: a hit for each turn, and as far as there is room its earlier changes too.
+    /// `copies` has met the turns of `earlier_sessions` sessions.
     pub fn latest(
         &self,
         scan: &Scan,
@@ -56,24 +67,27 @@ impl Turns {
         let mut result = SearchResult { skipped: self.skipped, ..SearchResult::default() };
         let mut found = Vec::new();
         for (index, turns) in self.sessions.iter().enumerate() {
+            let session = &scan.sessions()[index];
             for turn in turns {
-                let Some((mark, touch)) = turn.main_touch() else { continue };
-                let is_in_time = request.filter.period.overlaps(&touch.timestamp, &touch.timestamp);
-                if !is_in_time || copies.is_copy(earlier_sessions + index, touch.fingerprint) {
-                    continue;
-                }
-                let holds_turn = |branches: &[Extent]| turn.touches.iter().any(|it| branches[index].holds(it.offset));
-                if branches.as_deref().is_none_or(holds_turn) {
-                    found.push((Reverse((&touch.timestamp, mark.line)), &scan.sessions()[index], turn));
-                } else {
-                    result.left_out.other_branches += 1;
+                let mut is_main = true;
+                for (mark, touch) in turn.replies() {
+                    let is_in_time = request.filter.period.overlaps(&touch.timestamp, &touch.timestamp);
+                    if !is_in_time || copies.is_copy(earlier_sessions + index, touch.fingerprint) {
+                        continue;
+                    }
+                    if branches.as_ref().is_none_or(|branches| branches[index].holds(mark.offset)) {
+                        found.push(Found { session, turn, mark, touch, is_main: std::mem::take(&mut is_main) });
+                    } else {
+                        result.left_out.other_branches += 1;
+                    }
                 }
             }
         }
         result.total_matches = found.len() as u64;
-        found.sort_by_key(|(age, ..)| *age);
+        found.sort_by_key(|it| Reverse((it.is_main, &it.touch.timestamp, it.mark.line)));
         found.truncate(limit);
-        result.hits = found.iter().filter_map(|(_, session, turn)| turn.hit(session)).collect();
+        found.sort_by_key(|it| Reverse((&it.touch.timestamp, it.mark.line)));
+        result.hits = found.iter().filter_map(Found::hit).collect();
         result.changed = (found.len() - result.hits.len()) as u64;
         Ok(SearchResult { copies, ..result })
     }
@@ -95,32 +109,40 @@ fn turns_in(marks: Vec<Mark>) -> Vec<Turn> {
 }
 
 impl Turn {
-    fn edits(&self) -> impl Iterator<Item = &Mark> {
-        self.touches.iter().filter(|mark| mark.touch().is_some_and(|touch| touch.is_edit))
+    /// The replies that changed the file, the latest first, or else the last that read it.
+    fn replies(&self) -> Vec<(&Mark, &Touch)> {
+        let mut replies: Vec<_> = self.touches.iter().rev().filter_map(|mark| Some((mark, mark.touch()?))).collect();
+        if replies.iter().any(|(_, touch)| touch.is_edit) {
+            replies.retain(|(_, touch)| touch.is_edit);
+            replies.dedup_by_key(|(mark, _)| mark.offset);
+        } else {
+            replies.truncate(1);
+        }
+        replies
     }
+}
 
-    /// Its last edit of the file, or else its last look at it.
-    fn main_touch(&self) -> Option<(&Mark, &Touch)> {
-        let mark = self.edits().last().or(self.touches.last())?;
-        Some((mark, mark.touch()?))
-    }
-
+impl Found<'_> {
     /// `None` if the session has changed meanwhile.
-    fn hit(&self, session: &Session) -> Option<Hit> {
-        let (mark, touch) = self.main_touch()?;
+    fn hit(&self) -> Option<Hit> {
+        let Self { session, turn, mark, touch, is_main } = *self;
         let line = session.read_line(mark.offset, mark.bytes).ok()?;
         let entry = session.agent.entry(&line).filter(|entry| entry.fingerprint(session) == touch.fingerprint)?;
 
         let verb = if touch.is_edit { "changed " } else { "read " };
-        let times = if touch.is_edit { self.edits().count() } else { self.touches.len() };
-        let mut text = format!("{verb}{}", one_line(shown_path(&touch.path, session), PATH_CHARS));
+        let mut text = format!("{verb}{}", one_line(shown_path(&touch.path, &folder_of(session)), PATH_CHARS));
         let highlights = std::iter::once(verb.len()..text.len()).collect();
-        if times > 1 {
-            text += &format!(" ({times} calls)");
-        }
-        let prompt = self.prompt.as_ref().and_then(|mark| session.read_line(mark.offset, mark.bytes).ok());
-        if let Some(prompt) = prompt.as_deref().and_then(|line| session.agent.entry(line)) {
-            text += &format!(", asked: {}", opening(&prompt, PROMPT_CHARS));
+        if is_main {
+            let times = turn.touches.iter().filter_map(Mark::touch).filter(|it| it.is_edit == touch.is_edit).count();
+            if times > 1 {
+                text += &format!(" ({times} calls)");
+            }
+            let prompt = turn.prompt.as_ref().and_then(|mark| session.read_line(mark.offset, mark.bytes).ok());
+            if let Some(prompt) = prompt.as_deref().and_then(|line| session.agent.entry(line)) {
+                text += &format!(", asked: {}", opening(&prompt, PROMPT_CHARS));
+            }
+        } else {
+            text += ", earlier in the same turn";
         }
         Hit::of(session, &entry, mark.offset, mark.line, Snippet { text, highlights })
     }

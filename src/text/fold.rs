@@ -22,6 +22,7 @@ pub fn may_compose(c: char) -> bool {
     c >= '\u{300}' && (is_nfc_quick([c].into_iter()) != IsNormalized::Yes || canonical_combining_class(c) != 0)
 }
 
+/// A combining mark of the Latin, Greek or Cyrillic script.
 pub fn is_accent(c: char) -> bool {
     ('\u{300}'..='\u{36f}').contains(&c)
 }
@@ -37,11 +38,13 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
+/// A letter, digit or accent of any script.
 #[inline]
 pub fn is_word_char(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_alphanumeric() } else { is_unspaced(c) || is_accent(c) || c.is_alphanumeric() }
 }
 
+/// Emits the folded spelling, which is nothing for an accent and `ss` for `ß`.
 pub fn fold_char(c: char, mut emit: impl FnMut(char)) {
     if c.is_ascii() || is_unspaced(c) {
         return emit(c.to_ascii_lowercase());
@@ -56,6 +59,7 @@ pub fn fold_char(c: char, mut emit: impl FnMut(char)) {
     }
 }
 
+/// [`fold`], into a buffer that is used again.
 pub fn fold_into(text: &str, folded: &mut String) {
     folded.clear();
     if text.is_ascii() {
@@ -66,6 +70,7 @@ pub fn fold_into(text: &str, folded: &mut String) {
     }
 }
 
+/// In lower case and without accents.
 pub fn fold(text: &str) -> String {
     let mut folded = String::new();
     fold_into(text, &mut folded);

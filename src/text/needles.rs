@@ -10,6 +10,7 @@ use super::sieve::{Sieve, WIDTH};
 const LONG_BUCKETS: usize = 4;
 const SHORT_BUCKETS: usize = 2;
 
+/// Strings that are looked for together.
 #[derive(Clone, Debug)]
 pub struct Needles {
     literals: Vec<Literal>,
@@ -91,7 +92,9 @@ impl Needles {
         if is_unspaced(c) || !is_word_char(c) {
             return false;
         }
-        let (mut vanishes, mut changes, mut relevant) = (true, false, false);
+        let mut vanishes = true;
+        let mut changes = false;
+        let mut relevant = false;
         fold_char(c, |part| {
             vanishes = false;
             changes |= part != c;

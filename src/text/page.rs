@@ -7,8 +7,10 @@ use super::query::{MAX_QUERY_CHARS, phrase_pattern};
 use crate::{Error, Result};
 
 const COLOUR_CODES: &str = r"(?-u:\x1b\[[0-9;]*[mK])*";
+/// Keeps the footer to one short line.
 const MAX_LISTED_MATCHES: usize = 8;
 
+/// Which part of a text is wanted.
 #[derive(Clone, Debug, Default)]
 pub struct PageRequest<'a> {
     pub offset: usize,
@@ -22,6 +24,7 @@ pub struct PageRequest<'a> {
     pub context_chars: Option<usize>,
 }
 
+/// That part, and where it is in the whole.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Page<'a> {
     pub text: &'a str,
@@ -69,6 +72,7 @@ pub(super) fn search_pattern(text: &str, wanted: &str) -> Result<Regex> {
     phrase_pattern(wanted, if is_coloured { COLOUR_CODES } else { "" })
 }
 
+/// An error if the offset is past the end, or the text to find is not there.
 pub fn page<'a>(text: &'a str, request: &PageRequest) -> Result<Page<'a>> {
     let total_chars = char_count(text);
     if request.offset > 0 && request.offset >= total_chars {
@@ -79,7 +83,8 @@ pub fn page<'a>(text: &'a str, request: &PageRequest) -> Result<Page<'a>> {
     }
     let from = head(text, request.offset).len();
     let slice = |start: usize, chars: usize| {
-        let (shown, offset) = (head(&text[start..], chars.max(1)), char_count(&text[..start]));
+        let shown = head(&text[start..], chars.max(1));
+        let offset = char_count(&text[..start]);
         let next_offset = (start + shown.len() < text.len()).then(|| offset + char_count(shown));
         Page { text: shown, start, offset, next_offset, total_chars, matches: 0, later_matches: Vec::new() }
     };
@@ -107,10 +112,12 @@ pub fn page<'a>(text: &'a str, request: &PageRequest) -> Result<Page<'a>> {
     let wanted_chars = request.context_chars.map(|context| context.saturating_add(char_count(lead) + match_chars));
     let shown = slice(start, wanted_chars.unwrap_or(usize::MAX).min(request.max_chars));
 
-    let (mut byte, mut offset) = (start, shown.offset);
+    let mut byte = start;
+    let mut offset = shown.offset;
     let later = pattern.find_iter(&text[from..]).map(|later| from + later.start());
     let later_matches = later.filter(|&at| at >= start + shown.text.len()).take(MAX_LISTED_MATCHES).map(|at| {
-        (byte, offset) = (at, offset + char_count(&text[byte..at]));
+        offset += char_count(&text[byte..at]);
+        byte = at;
         offset
     });
     Ok(Page { matches, later_matches: later_matches.collect(), ..shown })
@@ -152,7 +159,8 @@ mod tests {
 
         #[test]
         fn following_the_offsets_gives_the_text_back(text in any::<String>(), max_chars in 1..20usize) {
-            let (mut joined, mut next) = (String::new(), Some(0));
+            let mut joined = String::new();
+            let mut next = Some(0);
             while let Some(offset) = next {
                 let page = page(&text, &PageRequest { offset, max_chars, ..Default::default() }).unwrap();
                 joined += page.text;

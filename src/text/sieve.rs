@@ -62,7 +62,8 @@ impl Sieve {
         use std::arch::x86_64::*;
         // SAFETY: a table has the 16 bytes that the load reads.
         let table = |table: &[u8; 16]| _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(table.as_ptr().cast()) });
-        let (low, first_high) = (self.low.each_ref().map(table), table(&self.first_high));
+        let low = self.low.each_ref().map(table);
+        let first_high = table(&self.first_high);
         search(bytes, from, confirms, |window| {
             // SAFETY: the slice has the 32 bytes that the load reads.
             let load = |index: usize| unsafe { _mm256_loadu_si256(window[index..index + BLOCK].as_ptr().cast()) };

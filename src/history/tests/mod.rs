@@ -1,5 +1,6 @@
 mod claude_code;
 mod codex;
+mod files;
 mod large;
 mod projects;
 mod scan;

@@ -156,3 +156,12 @@ fn a_line_with_a_raw_control_code_is_malformed_in_a_large_scan_too() {
         assert_eq!((result.total_matches, result.skipped.malformed), (0, 1), "{agent:?}");
     }
 }
+
+#[test]
+fn a_file_of_pi_0_73_opens_with_its_repeated_header_and_ids_and_its_torn_line() {
+    let torn = format!("{}{}", &line(1, "needle")[..40], line(1, "glued"));
+    let lines =
+        [header(Agent::Pi), &line(0, "needle"), header(Agent::Pi), &line(0, "needle"), &torn, &line(1, "needle")];
+    let result = run(&session(lines.join("\n")), &request("needle", Scope::All), |scan| scan);
+    assert_eq!((result.hits.len(), result.total_matches, result.skipped.malformed), (2, 2, 1));
+}

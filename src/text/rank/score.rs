@@ -5,9 +5,11 @@ use crate::text::query::Query;
 
 /// Low, because code and logs repeat a word without being any more about it.
 const SATURATION: f32 = 0.5;
+/// BM25's usual value. It keeps a long text from winning by holding every word somewhere.
 const LENGTH_PENALTY: f32 = 0.75;
 /// Above 1, so that one rare word outweighs the filler of a question.
 const RARITY_POWER: f32 = 1.3;
+/// Lets one sentence with all the words beat a text in which they are scattered.
 const NEAR_BONUS: f32 = 0.6;
 /// What a term is worth where it is only part of a longer word.
 const PARTIAL_SHARE: f32 = 0.6;
@@ -29,6 +31,7 @@ impl Corpus {
         self.texts += texts;
     }
 
+    /// Counts the terms that one of those texts holds.
     pub fn add_match(&mut self, evidence: &Evidence) {
         for (holding, &count) in self.holding.iter_mut().zip(&evidence.counts) {
             *holding += u64::from(count > 0);
@@ -48,6 +51,7 @@ impl Corpus {
     }
 }
 
+/// Scores evidence by fixed weights.
 pub struct Scorer {
     weights: Vec<f32>,
     typical_bytes: f32,

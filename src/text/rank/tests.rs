@@ -8,7 +8,8 @@ use crate::text::terms::{term, tokens, words};
 
 fn ranked<'a>(query: &str, texts: &[&'a str]) -> Vec<&'a str> {
     let query = Query::parse(query).unwrap();
-    let (mut matcher, mut corpus) = (Matcher::new(&query), Corpus::new(&query));
+    let mut matcher = Matcher::new(&query);
+    let mut corpus = Corpus::new(&query);
     let matches: Vec<_> = texts.iter().filter_map(|&text| Some((text, matcher.evidence(text)?))).collect();
     corpus.add_texts(texts.len() as u64);
     matches.iter().for_each(|(_, evidence)| corpus.add_match(evidence));

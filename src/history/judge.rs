@@ -30,7 +30,7 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(query: &Query, request: &'a SearchRequest, originals: Option<&'a Originals<'a>>) -> Self {
-        Self { request, originals, matcher: Matcher::new(query), estimator: Estimator::default() }
+        Self { request, originals, matcher: Matcher::new(query), estimator: Estimator::new() }
     }
 
     /// `from` is the place of the line's first sign.

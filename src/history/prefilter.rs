@@ -21,9 +21,16 @@ pub struct Prefilter {
 /// Why a place in a line may show a match.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sign {
-    Needle,
+    /// The terms whose needles start here, as bits.
+    Needles(u64),
     /// Only the decoded line can tell.
     Unclear,
+}
+
+impl Sign {
+    pub fn terms(self) -> u64 {
+        if let Self::Needles(terms) = self { terms } else { 0 }
+    }
 }
 
 impl Prefilter {
@@ -42,7 +49,8 @@ impl Prefilter {
         let mut next = None;
         move |line| {
             let Some(needles) = &self.needles else { return Some(0) };
-            let find = || needles.find(chunk, line.start, |at| self.sign(needles, chunk, at).is_some());
+            let is_sign = |at: usize| self.sign(needles, chunk, at, needles.spelled_by(&chunk[at..])).is_some();
+            let find = || needles.find(chunk, line.start, is_sign);
             let at = *next.insert(next.filter(|&at| at >= line.start).or_else(find).unwrap_or(usize::MAX));
             (at < line.end).then(|| at - line.start)
         }
@@ -52,25 +60,29 @@ impl Prefilter {
     pub fn list_signs(&self, line: &[u8], from: usize, signs: &mut Vec<(usize, Sign)>) {
         signs.clear();
         let Some(needles) = &self.needles else { return };
-        needles.find(line, from, |at| {
-            signs.extend(self.sign(needles, line, at).map(|sign| (at, sign)));
-            false
+        needles.each(line, from, |at, terms| {
+            if let Some(sign) = self.sign(needles, line, at, terms) {
+                signs.push((at, sign));
+            }
         });
     }
 
-    /// `at` is a place that `needles` found.
-    #[inline]
-    fn sign(&self, needles: &Needles, bytes: &[u8], at: usize) -> Option<Sign> {
+    /// `at` is a place that `needles` found, at which those of `terms` start.
+    #[inline(always)]
+    fn sign(&self, needles: &Needles, bytes: &[u8], at: usize, terms: u64) -> Option<Sign> {
         let (before, rest) = bytes.split_at(at);
-        let is_needle = || needles.spelled_by(rest) != 0;
-        match rest[0] {
-            b'\\' => escape_matters(needles, before, rest).then_some(Sign::Unclear),
-            b'-' => before.ends_with(b"tool").then_some(Sign::Unclear),
-            b's' if self.follows_handles && Handle::at_start(rest).is_some() => Some(Sign::Unclear),
-            b's' | b'S' => is_needle().then_some(Sign::Needle),
-            first if first.is_ascii() || is_needle() => Some(Sign::Needle),
-            _ => Some(Sign::Unclear),
+        if self.follows_handles && rest.starts_with(Handle::PREFIX.as_bytes()) && Handle::at_start(rest).is_some() {
+            return Some(Sign::Unclear);
         }
+        if terms != 0 {
+            return Some(Sign::Needles(terms));
+        }
+        let matters = match rest[0] {
+            b'\\' => escape_matters(needles, before, rest),
+            b'-' => before.ends_with(b"tool"),
+            first => !first.is_ascii(),
+        };
+        matters.then_some(Sign::Unclear)
     }
 }
 

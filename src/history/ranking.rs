@@ -5,6 +5,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rayon::prelude::*;
+
 use super::candidate::{Asks, Candidate};
 use super::request::Filter;
 use crate::Result;
@@ -140,7 +142,8 @@ impl<'a> Ranking<'a> {
     }
 
     fn queue(&self) -> BinaryHeap<Waiting> {
-        (0..self.included.len()).map(|rank| self.scored(rank)).collect()
+        let ranks = (0..self.included.len()).into_par_iter().with_min_len(LAST_BATCH);
+        ranks.map(|rank| self.scored(rank)).collect::<Vec<_>>().into()
     }
 
     /// An answer often leaves out the words of its question. So for each term, an entry earns at
@@ -150,7 +153,7 @@ impl<'a> Ranking<'a> {
         let in_context = &mut [0f32; MAX_TERMS][..own.len()];
         in_context.copy_from_slice(own);
         let mut is_exact = !self.candidate(rank).is_unsure();
-        for other in self.around(rank) {
+        for other in self.around(rank).filter(|&other| other != rank) {
             let has_lent = self.lend(other, rank, in_context);
             is_exact &= !(has_lent && self.candidate(other).is_unsure());
         }

@@ -46,6 +46,11 @@ impl Agent {
         self.format().guess(line)
     }
 
+    /// How much of the line's start a [`super::Skim`] need not read.
+    pub fn envelope_bytes(self, line: &[u8]) -> usize {
+        self.format().envelope_bytes(line)
+    }
+
     /// False if a line that is guessed to be a tool's result is sure to report no failure.
     pub fn may_have_failed(self, line: &[u8]) -> bool {
         self.format().may_have_failed(line)

@@ -20,6 +20,11 @@ pub(super) trait Format: Sync {
     /// time or rank, so the answer is `Unknown` for any other spelling.
     fn guess(&self, line: &[u8]) -> Guess;
 
+    /// How much of the line's start holds no text, where that is known at a glance.
+    fn envelope_bytes(&self, _line: &[u8]) -> usize {
+        0
+    }
+
     /// What is under this key, in a line whose role can be guessed. It has to agree with [`Self::entry`].
     fn holds(&self, key: &[u8]) -> Holds;
 

@@ -47,7 +47,7 @@ impl Skim {
             read = close + 1;
             let string = &line[open + 1..close];
             if depth <= key_depth || holds == Holds::Text {
-                if line[read..].trim_ascii_start().starts_with(b":") {
+                if line[read..].iter().find(|byte| **byte > b' ') == Some(&b':') {
                     holds = format.holds(string);
                     key_depth = depth;
                     if holds == Holds::Other && depth <= MESSAGE_DEPTH && open > needed {
@@ -60,14 +60,15 @@ impl Skim {
                 }
             }
             if holds != Holds::Other {
-                // JSON inside a string is decoded twice, and very deep arguments not at all.
-                if string.starts_with(br#"{\""#) || depth > key_depth + MAX_DEPTH {
+                // Codex wraps arguments and output in a second layer of JSON. Very deep arguments are not decoded.
+                let is_wrapped = agent == Agent::Codex && string.starts_with(b"{");
+                if is_wrapped || depth > key_depth + MAX_DEPTH {
                     return false;
                 }
                 self.texts.push(open + 1..close);
             }
         }
-        !self.quotes.has_coded_char
+        !self.quotes.has_coded_char()
     }
 
     /// The numbers, and words such as `true`, that stand between a call's strings.
@@ -82,6 +83,11 @@ impl Skim {
     /// The stretches of the line that [`super::Entry::text`] is made of, in order. Some after `needed` may be missing.
     pub fn texts(&self) -> &[Range<usize>] {
         &self.texts
+    }
+
+    /// False if the texts are sure to hold no accent that stands apart from its letter.
+    pub fn may_hold_accent(&self) -> bool {
+        self.quotes.has_letter_past_latin()
     }
 
     /// Whether a byte of a text is the `n` of a `\n` or the like, and so no letter.

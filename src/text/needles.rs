@@ -6,9 +6,9 @@
 use super::fold::{fold_char, is_unspaced, is_word_char, may_compose};
 use super::sieve::{Sieve, WIDTH};
 
-/// Buckets 0 to 3 take long needles, and 4 and 5 short ones, whose wildcards would blunt the others.
+/// Buckets 0 to 3 take long needles, and 4 the short ones, whose wildcards would blunt the others.
 const LONG_BUCKETS: usize = 4;
-const SHORT_BUCKETS: usize = 2;
+const SHORT_BUCKET: usize = 4;
 
 /// Strings that are looked for together.
 #[derive(Clone, Debug)]
@@ -30,7 +30,13 @@ impl Needles {
         // The first bytes of all characters that folding can change; the rest are CJK.
         let mut sieve = Sieve::default();
         sieve.add(6, (0xc2..=0xdf).chain([0xf0]), &[]);
-        sieve.add(7, [0xe0, 0xe1, 0xe2, 0xea, 0xef], &[]);
+        sieve.add(7, [0xe0, 0xe1, 0xea, 0xef], &[]);
+        if alphabet.iter().all(char::is_ascii) {
+            // 0xe2 also starts the boxes that fill a terminal. Only the Kelvin and Ångström signs fold to ASCII.
+            ["\u{212a}", "\u{212b}"].iter().for_each(|sign| sieve.add(5, [0xe2], &sign.as_bytes()[1..]));
+        } else {
+            sieve.add(5, [0xe2], &[]);
+        }
         if alphabet.iter().any(|c| ('\u{3041}'..='\u{30ff}').contains(c)) {
             // The marks that decomposed kana carry.
             sieve.add(7, [0xe3], &[]);
@@ -43,8 +49,7 @@ impl Needles {
     pub fn or_literal(mut self, literal: &str) -> Self {
         if let Some((first, rest)) = literal.as_bytes().split_first() {
             let count = self.literals.len();
-            let bucket =
-                if literal.len() < WIDTH { LONG_BUCKETS + count % SHORT_BUCKETS } else { count % LONG_BUCKETS };
+            let bucket = if literal.len() < WIDTH { SHORT_BUCKET } else { count % LONG_BUCKETS };
             self.sieve.add(bucket, [*first, first.to_ascii_uppercase()], rest);
             self.literals.push(Literal::new(literal.as_bytes()));
         }
@@ -61,7 +66,19 @@ impl Needles {
         self.sieve.find(bytes, from, |rest| self.confirms(rest) && accepts(bytes.len() - rest.len()))
     }
 
-    /// The needles that `rest` starts with, as bits. Those past the last bit share it.
+    /// Gives `visit` each such place, and the needles that start there as bits. Those past the last bit share it.
+    pub fn each(&self, bytes: &[u8], from: usize, mut visit: impl FnMut(usize, u64)) {
+        self.sieve.find(bytes, from, |rest| {
+            let needles = self.spelled_by(rest);
+            if needles != 0 || self.confirms(rest) {
+                visit(bytes.len() - rest.len(), needles);
+            }
+            false
+        });
+    }
+
+    /// The needles that `rest` starts with, as bits.
+    #[inline(always)]
     pub fn spelled_by(&self, rest: &[u8]) -> u64 {
         let needles = self.literals[..self.count].iter().enumerate();
         needles.fold(0, |bits, (index, needle)| bits | u64::from(needle.starts(rest)) << index.min(63))
@@ -120,11 +137,12 @@ impl Literal {
         Self { bytes: bytes.into(), head: number(|byte| byte) & mask, mask }
     }
 
-    #[inline]
+    #[inline(always)]
     fn starts(&self, rest: &[u8]) -> bool {
         let in_full = || rest.get(..self.bytes.len()).is_some_and(|start| start.eq_ignore_ascii_case(&self.bytes));
         match rest.first_chunk() {
-            Some(head) => u64::from_le_bytes(*head) & self.mask == self.head && (self.bytes.len() <= 8 || in_full()),
+            Some(head) if self.bytes.len() <= 8 => u64::from_le_bytes(*head) & self.mask == self.head,
+            Some(head) => u64::from_le_bytes(*head) & self.mask == self.head && in_full(),
             None => in_full(),
         }
     }

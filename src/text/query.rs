@@ -47,6 +47,8 @@ pub struct Query {
     pub(super) quoted: Vec<String>,
     pub(super) needles: Needles,
     matches_punctuation: bool,
+    /// The query in lower case, if it is ASCII.
+    ascii: Option<String>,
     longest_phrase: usize,
 }
 
@@ -85,7 +87,8 @@ impl Query {
         let phrase = pattern_with(unwrapped, "", KOREAN_PARTICLE)?;
         // Outside ASCII, another letter case or a particle takes more bytes.
         let longest_phrase = text.len() * if text.is_ascii() { 1 } else { 3 };
-        Ok(Self { phrase, needles, matches_punctuation, longest_phrase, terms, quoted })
+        let ascii = text.is_ascii().then(|| text.to_ascii_lowercase());
+        Ok(Self { phrase, ascii, needles, matches_punctuation, longest_phrase, terms, quoted })
     }
 
     pub fn terms(&self) -> &[Term] {
@@ -95,6 +98,11 @@ impl Query {
     /// The most bytes, white space aside, that a match of the whole query can have.
     pub fn longest_phrase(&self) -> usize {
         self.longest_phrase
+    }
+
+    /// False if no match of the whole query can hold `word`.
+    pub fn may_hold(&self, word: &str) -> bool {
+        self.ascii.as_ref().is_none_or(|query| query.contains(&word.to_ascii_lowercase()))
     }
 
     /// Whether some of it must occur as written.

@@ -1,4 +1,4 @@
-//! Skips, 32 bytes at a time, the text in which none of a few short patterns can start.
+//! Skips, 64 bytes at a time, the text in which none of a few short patterns can start.
 //!
 //! Each pattern belongs to one of eight buckets. A table lookup on half a byte gives the buckets that
 //! the byte fits, and a position is suspect if some bucket fits four bytes in a row. The low half of
@@ -7,7 +7,7 @@
 //! passes took three times as long.)
 
 pub const WIDTH: usize = 4;
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
 type Window = [u8; BLOCK + WIDTH];
 
 #[derive(Clone, Debug, Default)]
@@ -37,7 +37,10 @@ impl Sieve {
     /// The first suspect position at or after `from` that `confirms` accepts.
     pub fn find(&self, bytes: &[u8], from: usize, confirms: impl FnMut(&[u8]) -> bool) -> Option<usize> {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
+        if is_x86_feature_detected!("avx512bw") {
+            // SAFETY: the processor has just been found to support AVX-512.
+            return unsafe { self.find_avx512(bytes, from, confirms) };
+        } else if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has just been found to support AVX2.
             return unsafe { self.find_avx2(bytes, from, confirms) };
         }
@@ -48,11 +51,11 @@ impl Sieve {
     }
 
     #[cfg(any(test, not(target_arch = "aarch64")))]
-    fn suspects_portable(&self, window: &Window) -> u32 {
+    fn suspects_portable(&self, window: &Window) -> u64 {
         (0..BLOCK).fold(0, |suspects, at| {
             let low = |index: usize| self.low[index][usize::from(window[at + index] & 15)];
             let buckets = self.first_high[usize::from(window[at] >> 4)] & low(0) & low(1) & low(2) & low(3);
-            suspects | u32::from(buckets != 0) << at
+            suspects | u64::from(buckets != 0) << at
         })
     }
 
@@ -64,24 +67,45 @@ impl Sieve {
         let table = |table: &[u8; 16]| _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(table.as_ptr().cast()) });
         let low = self.low.each_ref().map(table);
         let first_high = table(&self.first_high);
-        search(bytes, from, confirms, |window| {
+        let half = |window: &[u8]| {
             // SAFETY: the slice has the 32 bytes that the load reads.
-            let load = |index: usize| unsafe { _mm256_loadu_si256(window[index..index + BLOCK].as_ptr().cast()) };
+            let load = |index: usize| unsafe { _mm256_loadu_si256(window[index..index + 32].as_ptr().cast()) };
             let look_up = |table, bytes| _mm256_shuffle_epi8(table, _mm256_and_si256(bytes, _mm256_set1_epi8(15)));
             let mut buckets = look_up(first_high, _mm256_srli_epi16(load(0), 4));
             for (index, table) in low.into_iter().enumerate() {
                 buckets = _mm256_and_si256(buckets, look_up(table, load(index)));
             }
-            !_mm256_movemask_epi8(_mm256_cmpeq_epi8(buckets, _mm256_setzero_si256())) as u32
+            u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(buckets, _mm256_setzero_si256())) as u32)
+        };
+        search(bytes, from, confirms, |window| half(window) | half(&window[32..]) << 32)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512bw")]
+    fn find_avx512(&self, bytes: &[u8], from: usize, confirms: impl FnMut(&[u8]) -> bool) -> Option<usize> {
+        use std::arch::x86_64::*;
+        // SAFETY: a table has the 16 bytes that the load reads.
+        let table = |table: &[u8; 16]| _mm512_broadcast_i32x4(unsafe { _mm_loadu_si128(table.as_ptr().cast()) });
+        let low = self.low.each_ref().map(table);
+        let first_high = table(&self.first_high);
+        search(bytes, from, confirms, |window| {
+            // SAFETY: the slice has the 64 bytes that the load reads.
+            let load = |index: usize| unsafe { _mm512_loadu_si512(window[index..index + BLOCK].as_ptr().cast()) };
+            let look_up = |table, bytes| _mm512_shuffle_epi8(table, _mm512_and_si512(bytes, _mm512_set1_epi8(15)));
+            let mut buckets = look_up(first_high, _mm512_srli_epi16(load(0), 4));
+            for (index, table) in low.into_iter().enumerate() {
+                buckets = _mm512_and_si512(buckets, look_up(table, load(index)));
+            }
+            _mm512_test_epi8_mask(buckets, buckets)
         })
     }
 
     #[cfg(target_arch = "aarch64")]
-    fn suspects_neon(&self, window: &Window) -> u32 {
+    fn suspects_neon(&self, window: &Window) -> u64 {
         use std::arch::aarch64::*;
         const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128];
         // SAFETY: every aarch64 target has NEON, and each load reads a slice of 16 bytes.
-        let half = |start: usize| unsafe {
+        let part = |start: usize| unsafe {
             let load = |bytes: &[u8]| vld1q_u8(bytes[..16].as_ptr());
             let mut buckets = vqtbl1q_u8(load(&self.first_high), vshrq_n_u8(load(&window[start..]), 4));
             for (index, table) in self.low.iter().enumerate() {
@@ -89,9 +113,9 @@ impl Sieve {
                 buckets = vandq_u8(buckets, vqtbl1q_u8(load(table), halves));
             }
             let bits = vandq_u8(vtstq_u8(buckets, buckets), load(&BITS));
-            u32::from(vaddv_u8(vget_low_u8(bits))) | u32::from(vaddv_u8(vget_high_u8(bits))) << 8
+            u64::from(vaddv_u8(vget_low_u8(bits))) | u64::from(vaddv_u8(vget_high_u8(bits))) << 8
         };
-        half(0) | half(16) << 16
+        part(0) | part(16) << 16 | part(32) << 32 | part(48) << 48
     }
 }
 
@@ -100,16 +124,24 @@ fn search(
     bytes: &[u8],
     from: usize,
     mut confirms: impl FnMut(&[u8]) -> bool,
-    suspects: impl Fn(&Window) -> u32,
+    suspects: impl Fn(&Window) -> u64,
 ) -> Option<usize> {
     let mut rest = bytes.get(from..)?;
-    let mut padded: Window = [0; BLOCK + WIDTH];
     while !rest.is_empty() {
-        let window = rest.first_chunk().unwrap_or_else(|| {
+        // Most text holds no suspect, and this loop keeps the tables in registers.
+        let mut bits = 0;
+        while let Some(window) = rest.first_chunk() {
+            bits = suspects(window);
+            if bits != 0 {
+                break;
+            }
+            rest = &rest[BLOCK..];
+        }
+        if bits == 0 {
+            let mut padded: Window = [0; BLOCK + WIDTH];
             padded[..rest.len()].copy_from_slice(rest);
-            &padded
-        });
-        let mut bits = suspects(window);
+            bits = suspects(&padded);
+        }
         while bits != 0 {
             let at = bits.trailing_zeros() as usize;
             if at < rest.len() && confirms(&rest[at..]) {
@@ -133,7 +165,7 @@ mod tests {
 
         #[test]
         fn the_vector_and_portable_paths_find_what_a_plain_search_finds(
-            text in "[abq한]{0,90}", pattern in "[abq한]{1,5}", from in 0..40usize,
+            text in "[abq한]{0,150}", pattern in "[abq한]{1,5}", from in 0..40usize,
         ) {
             let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
             let mut sieve = Sieve::default();
@@ -141,6 +173,11 @@ mod tests {
             let confirms = |rest: &[u8]| rest.starts_with(pattern);
             let expected = (from..text.len()).find(|&at| confirms(&text[at..]));
             prop_assert_eq!(sieve.find(text, from, confirms), expected);
+            #[cfg(target_arch = "x86_64")]
+            if is_x86_feature_detected!("avx2") {
+                // SAFETY: the processor has just been found to support AVX2.
+                prop_assert_eq!(unsafe { sieve.find_avx2(text, from, confirms) }, expected);
+            }
             prop_assert_eq!(search(text, from, confirms, |window| sieve.suspects_portable(window)), expected);
         }
     }

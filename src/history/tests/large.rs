@@ -47,7 +47,7 @@ fn message(agent: Agent, kind: usize, index: usize, [said, more, unseen]: &[Stri
                 _ => format!(r#""toolResult","toolName":"{tool}","content":[{text}],"details":{{"text":{unseen}}}"#),
             };
             format!(
-                r#"{{"type":"message","id":"e{index}","parentId":"p","timestamp":"1","message":{{"role":{message}}}}}"#
+                r#"{{"type":"message","id":"e{index:07}","parentId":"a0000000","timestamp":"2026-01-01T00:00:00.000Z","message":{{"role":{message}}}}}"#
             )
         }
         Agent::ClaudeCode => {
@@ -110,5 +110,5 @@ fn it_parses_only_the_best() {
         [session([header(Agent::Pi).to_owned()].into_iter().chain((0..500).map(line)).collect::<Vec<_>>().join("\n"))];
     let request = SearchRequest { limit: Some(2), ..request("rare common", Scope::All) };
     let result = search_sparingly(&Scan::new(&sessions, &Cancel::default()), &request).unwrap();
-    assert_eq!((&*result.hits[0].entry_id, result.total_matches, result.is_estimate), ("e1", 500, true));
+    assert_eq!((&*result.hits[0].entry_id, result.total_matches, result.is_estimate), ("e0000001", 500, true));
 }

@@ -128,6 +128,9 @@ impl Format for Pi {
 
     fn guess(&self, line: &[u8]) -> Guess {
         let role = || {
+            if let start @ 1.. = self.envelope_bytes(line) {
+                return Some(string_after(&line[start..], br#"{"role":""#)?.0);
+            }
             let rest = usual_start(line).map(|start| start.2).or(line.strip_prefix(br#"{"type":"message""#))?;
             Some(string_after(string_after(rest, br#","timestamp":""#)?.1, br#","message":{"role":""#)?.0)
         };
@@ -137,6 +140,15 @@ impl Format for Pi {
             Some(b"toolResult") => Guess::Role(Role::ToolResult),
             _ => Guess::Unknown,
         }
+    }
+
+    /// pi's ids and times have one length, so its message nearly always starts at one place.
+    fn envelope_bytes(&self, line: &[u8]) -> usize {
+        const USUAL: &str = r#"{"type":"message","id":"12345678","parentId":"12345678","timestamp":"2026-01-01T00:00:00.000Z","message":"#;
+        let is_usual = line.get(..USUAL.len()).is_some_and(|start| {
+            start.starts_with(br#"{"type":"message","id":""#) && start.ends_with(br#"Z","message":"#)
+        });
+        if is_usual { USUAL.len() } else { 0 }
     }
 
     fn holds(&self, key: &[u8]) -> Holds {

@@ -58,14 +58,16 @@ struct Stretch {
 pub struct Matcher {
     query: Query,
     worth: Vec<usize>,
-    known_words: FxHashMap<Box<str>, Box<[Occurrence]>>,
+    has_joined: bool,
+    known_words: FxHashMap<Box<[u8]>, Box<[Occurrence]>>,
     found: Vec<Occurrence>,
 }
 
 impl Matcher {
     pub fn new(query: &Query) -> Self {
         let worth = query.terms.iter().map(worth_of).collect();
-        Self { query: query.clone(), worth, known_words: FxHashMap::default(), found: Vec::new() }
+        let has_joined = query.terms.iter().any(|term| term.form == Form::Joined);
+        Self { query: query.clone(), worth, has_joined, known_words: FxHashMap::default(), found: Vec::new() }
     }
 
     /// `None` if the text does not match.
@@ -92,32 +94,42 @@ impl Matcher {
         self.found.clear();
     }
 
-    /// Notes the terms in a `word` of `text`. Its distance to other words is told by `offset`.
+    /// Notes the terms in a `word` of `text`, and returns those that are whole there, as bits. Its distance to other
+    /// words is told by `offset`.
     #[inline]
-    pub fn add_word(&mut self, text: &str, word: Range<usize>, offset: usize) {
-        let Self { query, known_words, found, .. } = self;
+    pub fn add_word(&mut self, text: &[u8], word: Range<usize>, offset: usize) -> u64 {
+        let Self { query, known_words, found, has_joined, .. } = self;
+        let mut whole = 0;
         let mut note = |it: &Occurrence| {
+            whole |= u64::from(!it.is_partial) << it.term;
             found.push(Occurrence { bytes: offset + it.bytes.start..offset + it.bytes.end, ..*it });
         };
-        joined_terms_at(query, text, word.start).for_each(|it| note(&it));
+        if *has_joined {
+            joined_terms_at(query, text, word.start).for_each(|it| note(&it));
+        }
         let word = &text[word];
         if let Some(known) = known_words.get(word) {
             known.iter().for_each(note);
         } else {
-            let within = terms_in_word(query, word);
+            let within = terms_in_word(query, str::from_utf8(word).unwrap_or_default());
             within.iter().for_each(note);
             if known_words.len() < MAX_CACHED_WORDS && word.len() <= MAX_CACHED_WORD_BYTES {
                 known_words.insert(word.into(), within.into());
             }
         }
+        whole
     }
 
-    /// The most that the words can show: `has_phrase` says only that none of its words is missing. Unless
-    /// `has_distances`, all terms count as near each other.
-    pub fn finish_estimate(&mut self, bytes: usize, has_distances: bool) -> Evidence {
+    /// The most that the words can show: `has_phrase` says only that none of its words is missing. All terms count
+    /// as near each other, unless there is a test `is_unbroken` and the offsets of the densest stretch pass it.
+    pub fn finish_estimate(&mut self, bytes: usize, is_unbroken: Option<impl Fn(Range<usize>) -> bool>) -> Evidence {
         self.prefer_whole_words();
         let Tally { counts, present, partial } = self.tally();
-        let near = if has_distances && present.count_ones() > 1 { self.densest_stretch().terms } else { present };
+        let measured = is_unbroken.and_then(|is_unbroken| {
+            let stretch = self.densest_stretch();
+            is_unbroken(stretch.bytes?).then_some(stretch.terms)
+        });
+        let near = measured.unwrap_or(present);
         Evidence { counts, near, partial, has_phrase: self.has_every_word(present), bytes, focus: 0..0 }
     }
 
@@ -165,13 +177,16 @@ impl Matcher {
         while let Some(at) = self.query.needles.next(text.as_bytes(), from) {
             let word = word_around(text, at);
             from = word.end.max(at + 1);
-            self.add_word(text, word.clone(), word.start);
+            self.add_word(text.as_bytes(), word.clone(), word.start);
         }
         self.prefer_whole_words();
     }
 
     /// Part of a longer word counts only for a term that is nowhere whole.
     fn prefer_whole_words(&mut self) {
+        if !self.found.iter().any(|it| it.is_partial) {
+            return;
+        }
         let whole = self.found.iter().fold(0u64, |terms, it| terms | u64::from(!it.is_partial) << it.term);
         self.found.retain(|it| !it.is_partial || whole & 1 << it.term == 0);
     }
@@ -249,8 +264,8 @@ fn terms_in_word(query: &Query, word: &str) -> Vec<Occurrence> {
 
 /// `3.2.1` is in `v3.2.1` and the start of `3.2.1.4`, but is not in `1.3.2.1` or `3.2.10`.
 /// The bytes count from `start`.
-fn joined_terms_at(query: &Query, text: &str, start: usize) -> impl Iterator<Item = Occurrence> {
-    let (before, rest) = text.as_bytes().split_at(start);
+fn joined_terms_at(query: &Query, text: &[u8], start: usize) -> impl Iterator<Item = Occurrence> {
+    let (before, rest) = text.split_at(start);
     let joined = query.terms.iter().enumerate().filter(|(_, term)| term.form == Form::Joined);
     joined.filter_map(move |(index, term)| {
         let is_number = term.text.starts_with(|c: char| c.is_ascii_digit());

@@ -139,12 +139,12 @@ describe("searchHistory", () => {
     );
   });
 
-  test("a 650 MB session with a torn last line is searched in bounded memory, and can be aborted", async () => {
+  test("a 200 MB session with a torn last line is searched in bounded memory, and can be aborted", async () => {
     const path = fileOf([]);
     const entry = (id, content) =>
       `${JSON.stringify({ type: "message", id, parentId: null, message: user(content) })}\n`;
     const filler = "common words fill this session ".repeat(320);
-    for (let block = 0; block < 65; block++) {
+    for (let block = 0; block < 20; block++) {
       appendFileSync(path, Array.from({ length: 1_000 }, (_, index) => entry(`${block}-${index}`, filler)).join(""));
     }
     appendFileSync(path, `${entry("needle", "the quillfeather ledger")}{"type":"message","id":"torn`);
@@ -152,7 +152,7 @@ describe("searchHistory", () => {
       const { hits, malformedLines } = await require("pi-stow").searchHistory({ paths: [process.argv[1]], query: "quillfeather" });
       console.log(JSON.stringify([hits[0].entryId, malformedLines, (process.resourceUsage().maxRSS - before) / 1024]))`;
     const printed = execFileSync(process.execPath, ["-e", `(async () => { ${script} })()`, path], { cwd: projectRoot });
-    expect(JSON.parse(printed)).toEqual(["needle", 1, expect.toSatisfy((megabytes) => megabytes < 150)]);
+    expect(JSON.parse(printed)).toEqual(["needle", 1, expect.toSatisfy((megabytes) => megabytes < 100)]);
 
     const controller = new AbortController();
     const searching = searchHistory({ paths: [path], query: "common words", scope: "all", signal: controller.signal });

@@ -77,6 +77,7 @@ test("the model lists earlier sessions, and learns what the defaults leave out",
   const { results } = await box.run({ prompts: ["What about the tariff?"], steps });
   expect(results[0]).toBe(
     `2026-01-10 00:00 session work\n  ${idOf(0)} first of 3 prompts: Add a tariff table.\n` +
+      `  ${idOf(8)} latest prompt: What is the tax rate?\n` +
       `  ${idOf(9)} last answer: Seven. Refunds are still open.\n  edited: src/tariff.py`,
   );
   expect(results[1]).toContain("changed src/tariff.py");

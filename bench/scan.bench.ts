@@ -91,7 +91,12 @@ const benchmark: Benchmark = async ({ data }) => {
     const oneFile = writeSession(join(folder, "session.jsonl"), MEGABYTES, recordings);
     const layouts = { one: oneFile, many: writeSessions(join(folder, "many"), MEGABYTES, recordings) };
     const rows = Object.entries(layouts).flatMap(([files, path]) =>
-      Object.entries(searches).map(([name, wanted]) => ({ files, search: name, threads, ...measure(path, wanted, threads) })),
+      Object.entries(searches).map(([name, wanted]) => ({
+        files,
+        search: name,
+        threads,
+        ...measure(path, wanted, threads),
+      })),
     );
     const alone = measure(oneFile, { query: COMMON, scope: "all" }, 1);
     printTable([...rows, { files: "one", search: "common words", threads: 1, ...alone }]);

@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { projectRoot } from "../scripts/scripted-pi/sandbox.ts";
 
 export const NEEDLE_ID = "needle00";
-const NEEDLE = JSON.stringify({ role: "user", content: "We settled on the Quillfeather ledger for the theme selector border color" });
+const NEEDLE = JSON.stringify({
+  role: "user",
+  content: "We settled on the Quillfeather ledger for the theme selector border color",
+});
 const TIME = "2026-01-01T00:00:00.000Z";
 
 function recordedMessages(folder: string): object[] {

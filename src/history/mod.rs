@@ -6,7 +6,6 @@ mod get;
 mod ids;
 mod judge;
 mod list;
-mod outline;
 mod pool;
 mod prefilter;
 mod ranking;

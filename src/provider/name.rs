@@ -33,12 +33,12 @@ impl Name {
 
     /// The version that follows `family`, if the name has it. An alias with no version is the newest.
     pub fn version_of(&self, family: &str) -> Option<Version> {
-        let wanted: Vec<&str> = family.split('-').collect();
         // The version may be joined to the family, as in `qwen3`.
-        let is_same = |(word, wanted): (&String, &&str)| {
-            word == wanted || word.trim_end_matches(|c: char| c.is_ascii_digit()) == *wanted
+        let is_same = |(word, wanted): (&String, &str)| {
+            word == wanted || word.trim_end_matches(|c: char| c.is_ascii_digit()) == wanted
         };
-        let start = self.0.windows(wanted.len()).position(|words| words.iter().zip(&wanted).all(is_same))?;
+        let length = family.bytes().filter(|&byte| byte == b'-').count() + 1;
+        let start = self.0.windows(length).position(|words| words.iter().zip(family.split('-')).all(is_same))?;
         // `gpt-4o` is version 4, and `kimi-k3` is version 3.
         let number = |word: &String| word.trim_start_matches('k').trim_end_matches('o').parse::<u8>().ok();
         let mut numbers = self.0[start..].iter().map(number).skip_while(Option::is_none);

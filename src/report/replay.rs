@@ -2,9 +2,11 @@
 //! The model's calls are the recorded ones. It also writes each note that it is asked for, and takes a further request
 //! to get back what it uses and no longer sees.
 
+use std::cell::RefCell;
+
 use super::options::Options;
 use super::sight::Sight;
-use crate::checkpoint::{self, Moment, OnDisk, Situation, Step};
+use crate::checkpoint::{self, Extent, Moment, OnDisk, Situation, Step};
 use crate::compact::{self, Request};
 use crate::provider::{Evidence, Model, Terms, Wait};
 use crate::session::Usage;
@@ -37,6 +39,8 @@ pub struct Replay<'a> {
     last_prompt: f64,
     /// The size of each request that the session has too, unless it is muted.
     prompts: Vec<f64>,
+    /// The text that was last written for a checkpoint, whether or not that was made.
+    last_text: RefCell<Option<String>>,
 }
 
 impl<'a> Replay<'a> {
@@ -52,6 +56,7 @@ impl<'a> Replay<'a> {
             now: None,
             last_prompt: 0.0,
             prompts: Vec::new(),
+            last_text: RefCell::default(),
         }
     }
 
@@ -172,9 +177,7 @@ impl<'a> Replay<'a> {
             now: self.now,
             ..Situation::default()
         };
-        // The files on this machine say nothing of how they were at the time.
-        let write = |extent| checkpoint::write(&self.transcript, extent, &|_| OnDisk::Unknown);
-        match checkpoint::plan(&self.transcript, moment, &situation, &write) {
+        match self.step(moment, &situation) {
             Some(Step::AskForNote) => {
                 self.push(Kind::Cue { cue: Cue::NoteRequest, images: 0 }.into());
                 return true;
@@ -188,6 +191,25 @@ impl<'a> Replay<'a> {
             None => {}
         }
         false
+    }
+
+    /// The planner has a text written at every turn at which a checkpoint nearly pays, only to learn its size. That
+    /// would be most of the report's time, so the last text stands in until a checkpoint is really to be made.
+    fn step(&self, moment: Moment, situation: &Situation) -> Option<Step> {
+        // The files on this machine say nothing of how they were at the time.
+        let write = |extent: Extent| {
+            let text = checkpoint::write(&self.transcript, extent, &|_| OnDisk::Unknown);
+            self.last_text.replace(Some(text.clone()));
+            text
+        };
+        let reuse = |extent: Extent| {
+            let last_text = self.last_text.borrow().clone();
+            last_text.filter(|text| text.len() <= extent.room).unwrap_or_else(|| write(extent))
+        };
+        match checkpoint::plan(&self.transcript, moment, situation, &reuse) {
+            Some(Step::Checkpoint(_)) => checkpoint::plan(&self.transcript, moment, situation, &write),
+            step => step,
+        }
     }
 
     /// The calls, with their results, that the agent needs before it can give `reply`.

@@ -36,7 +36,7 @@ pub fn hand_over(session: &Session, room: usize, cancel: &Cancel) -> Result<Hand
     let opening = clean(&opening(session, &recorded, SystemTime::now()));
     let request = HandOver { opening: &opening, room: room.max(LEAST_BYTES), disk: &look_up, clean: &clean };
     let text = write_hand_over(&recorded.transcript, &request);
-    Ok(HandedOver { text, continued_from: recorded.continued_from })
+    Ok(HandedOver { text, continued_from: recorded.facts.continued_from })
 }
 
 /// Whose session it was, how old it is, and where it ran.
@@ -45,7 +45,7 @@ fn opening(session: &Session, recorded: &Recorded, now: SystemTime) -> String {
     if let Some(model) = recorded.transcript.context.model().filter(|model| !model.is_empty()) {
         text += &format!(" ({})", one_line(model, NAME_CHARS));
     }
-    let ended = recorded.ended.map(|milliseconds| UNIX_EPOCH + Duration::from_millis(milliseconds));
+    let ended = recorded.facts.ended.map(|milliseconds| UNIX_EPOCH + Duration::from_millis(milliseconds));
     if let Some(ended) = ended {
         let time = humantime::format_rfc3339_seconds(ended).to_string();
         let age = age(now.duration_since(ended).unwrap_or_default());

@@ -109,7 +109,7 @@ fn overview(session: &Session, recorded: &Recorded, last_active: &str) -> Option
         agent: session.agent,
         cwd: session.cwd.clone(),
         worktree: session.worktree.as_ref().map(|worktree| worktree.root.clone()),
-        started: recorded.started.clone()?,
+        started: recorded.facts.started.clone()?,
         last_active: last_active.to_owned(),
         prompts: prompts().count(),
         first_prompt: start_of(prompts().next()?),

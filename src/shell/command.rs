@@ -61,9 +61,13 @@ impl Command {
 
     /// The instruction and skill files that its output may hold. A path may be a pattern, as the command spells it.
     pub fn instruction_files(&self, cwd: &str) -> Vec<String> {
-        let kind = self.kind();
-        let prints_data = kind.is_data() || kind == Kind::Raw;
-        self.steps(cwd).iter().flat_map(|step| files::instruction_files(step, prints_data)).collect()
+        let steps = self.steps(cwd);
+        let named = |prints_data| steps.iter().flat_map(move |step| files::instruction_files(step, prints_data));
+        // Few commands name one at all, and the kind costs more to work out.
+        if named(true).next().is_none() {
+            return Vec::new();
+        }
+        named(self.is_raw || self.kind().is_data()).collect()
     }
 
     /// Whether it has any [`Self::instruction_files`]. `cwd` may be `/` if it is not known.

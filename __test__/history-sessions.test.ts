@@ -78,7 +78,8 @@ test("the model lists earlier sessions, and learns what the defaults leave out",
   expect(results[0]).toBe(
     `2026-01-10 00:00 session work\n  ${idOf(0)} first of 3 prompts: Add a tariff table.\n` +
       `  ${idOf(8)} latest prompt: What is the tax rate?\n` +
-      `  ${idOf(9)} last answer: Seven. Refunds are still open.\n  edited: src/tariff.py`,
+      `  ${idOf(9)} last answer: Seven. Refunds are still open.\n  edited: src/tariff.py\n` +
+      "[history_get with a session's id gives its prompts, open work, files and commits]",
   );
   expect(results[1]).toContain("changed src/tariff.py");
   expect(results[2]).toBe("No matches.\n[left out: 3 in other sessions (scope: project)]");

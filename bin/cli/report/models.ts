@@ -9,6 +9,8 @@ import { findPi } from "../../../lib/programs.ts";
 import { warn } from "../terminal.ts";
 
 const PACKAGE = "@earendil-works/pi-coding-agent";
+/** pi's least Node. On an older one, importing it ends the process with an error that cannot be caught. */
+const LEAST_NODE = "22.19";
 
 /** The module of the package that the `pi` on the PATH belongs to. A compiled pi has none. */
 function piModule(): string | undefined {
@@ -47,8 +49,9 @@ async function entriesOf(pi: typeof Pi): Promise<ModelEntry[]> {
   });
 }
 
-/** Empty where pi is not installed, so that the built-in prices apply. */
+/** Empty where pi is not installed or cannot run, so that the built-in prices apply. */
 export async function installedModels(): Promise<ModelEntry[]> {
+  if (process.versions.node.localeCompare(LEAST_NODE, "en", { numeric: true }) < 0) return [];
   const path = piModule();
   try {
     return path ? await entriesOf(await import(pathToFileURL(path).href)) : [];

@@ -22,7 +22,7 @@ function project(config = {}, piSettings = {}) {
   return box;
 }
 
-const isCheckpointed = (text) => text.includes("This checkpoint quotes");
+const isCheckpointed = (text) => text.includes("This is a checkpoint");
 const textOfRequest = (request) => request.messages.map((message) => contentText(message.content)).join("\n");
 
 async function confirm(pi, confirmed) {
@@ -46,9 +46,10 @@ test("the model is told again how to get output uncut once a checkpoint has take
   expect(text.match(/PI_STOW_RAW=1/g)).toHaveLength(1);
 });
 
-describe.each(["direct", "gateway"] as const)("on Claude, %s", (endpoint) => {
+// Through a gateway, invalid thinking is refused and not dropped.
+describe("on Claude", () => {
   test("a checkpoint waits for the next prompt, holds the work, and leaves no invalid thinking", async () => {
-    const [box, server] = [project(), claude(endpoint)];
+    const [box, server] = [project(), claude("gateway")];
     const fetch = () => {
       const entryId = server.prompts.at(-1).text.match(/(\w{8}) bash sort a\.txt/)[1];
       return { tool: "history_get", args: { entryId, textSearch: "a.txt 799 " } };
@@ -73,10 +74,10 @@ describe.each(["direct", "gateway"] as const)("on Claude, %s", (endpoint) => {
 
     const stats = await slash(pi, "/stow stats");
     const [bill, plain] = stats
-      .match(/whole bill .*?: \$([\d.]+),.* Plain pi: about \$([\d.]+)\./)
+      .match(/branch cost \$([\d.]+) .*would have cost about \$([\d.]+):/s)
       .slice(1)
       .map(Number);
-    expect(stats).toContain("Pruning made 1 checkpoint.");
+    expect(stats).toContain("with 1 checkpoint.");
     expect(bill).toBeCloseTo(
       Object.values(server.dollars).reduce((sum, part) => sum + part),
       1,
@@ -85,7 +86,7 @@ describe.each(["direct", "gateway"] as const)("on Claude, %s", (endpoint) => {
   });
 
   test("in mid-task one comes only after a request of 120,000 tokens", async () => {
-    const server = claude(endpoint);
+    const server = claude("gateway");
     const { sessionFile } = await project().run({
       server,
       steps: [...dump(11), ...idle(14), ...dump(14).slice(11), ...idle(3), done],
@@ -170,7 +171,7 @@ test("after a pause or a change of model the very next request is a checkpoint, 
     const server = launch.server ?? claude("direct");
     await box.run({ session, ...launch, server });
     expect(checkpointsIn(session)).toMatchObject([{ version: 1, trigger: "cold cache", cold: true }]);
-    expect(server.prompts[0].text).toMatch(/read them again before you edit\]\\npay\.ts/);
+    expect(server.prompts[0].text).toMatch(/read before editing\]\\npay\.ts/);
     expect(server.prompts[0].text).not.toContain("Math.round");
   }
 });
@@ -254,7 +255,8 @@ describe("beside pi's compaction", () => {
 
 test("a checkpoint stands in for a summary that the model failed to write", async () => {
   const sideReply = () => Promise.reject(new Error("no"));
-  const pi = await project().rpc({ steps: [...dump(4), ...idle(10), done, done], sideReply });
+  const box = project({}, { compaction: { enabled: false } });
+  const pi = await box.rpc({ steps: [...dump(4), ...idle(10), done, done], sideReply });
   await pi.prompt("Sort them.");
   expect((await pi.send({ type: "compact" })).success).toBe(false);
   await pi.prompt("on");
@@ -277,7 +279,7 @@ test.skipIf(!hasTmux)("the terminal shows the line of a checkpoint made in mid-t
   const launch = {
     server: claude("gateway"),
     modelFields: { contextWindow: 60_000 },
-    steps: [...dump(4), { text: "Finished." }],
+    steps: [...dump(4), ...idle(1), { text: "Finished." }],
   };
   const terminal = await startTerminal(project(), launch);
   await terminal.submit("hello");

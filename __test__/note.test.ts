@@ -67,7 +67,7 @@ test("a note with no call does not end the task, and a queued follow-up waits fo
   await pi.prompt("Find the drift.");
   const texts = pi.model.requests.map(textOf);
   expect(texts.findIndex((text) => text.includes("Then the docs."))).toBe(15);
-  expect(texts.find((text) => text.includes("go on with the task"))).toContain("This checkpoint quotes");
+  expect(texts.find((text) => text.includes("go on with the task"))).toContain("This is a checkpoint");
   expect(texts.at(-1)).toContain(NOTE);
 });
 

@@ -68,8 +68,9 @@ describe("loading", () => {
     expect(home(content).load()).toMatchObject({ settings: { mode: "suggest" }, problems: [] });
   });
 
-  test("names the encoding of a file that is not UTF-8", () => {
-    expect(home(Buffer.from('\ufeff{"mode": "suggest"}', "utf16le")).load().problems[0]).toMatch(/encoding utf-8/);
+  test("reads a file that PowerShell wrote as UTF-16", () => {
+    const loaded = home(Buffer.from('\ufeff{"mode": "suggest"}', "utf16le")).load();
+    expect([loaded.settings.mode, loaded.problems]).toEqual(["suggest", []]);
   });
 
   test("a wrong value is named with its range, and switches off its feature only", () => {

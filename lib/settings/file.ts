@@ -1,10 +1,11 @@
 // Reads the settings, for the extension and the CLI.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type * as Jsonc from "jsonc-parser";
 import { SETTINGS } from "../schemas/compiled.cjs";
 import type { Field } from "../schemas/field.d.cts";
+import { readText } from "./read-text.cjs";
 import { DEFAULT_SETTINGS, defaultsOf, isRecord, type Settings } from "./schema.ts";
 
 /** pi's agent folder, and our settings file in it. */
@@ -35,9 +36,6 @@ export function jsonc(): typeof Jsonc {
 export function sourceOf({ agentDir, config }: SettingsPaths): string | undefined {
   return [config, join(agentDir, "extensions", "pi-rtk-optimizer", "config.json")].find((path) => existsSync(path));
 }
-
-/** Without its byte order mark. Throws if it is not UTF-8, which saving would damage. */
-export const readText = (path: string): string => new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
 
 function parseLeniently(text: string): unknown {
   const errors: Jsonc.ParseError[] = [];

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import writeFileAtomic from "write-file-atomic";
-import { jsonc, parseConfig, readText, type SettingsPaths, sourceOf } from "./file.ts";
+import { jsonc, parseConfig, type SettingsPaths, sourceOf } from "./file.ts";
+import { readText } from "./read-text.cjs";
 import { allSettings, isRecord, valueAt } from "./schema.ts";
 
 const EMPTY = "{}\n";
@@ -14,6 +15,7 @@ function currentText(paths: SettingsPaths): string {
   if (!source) return EMPTY;
   try {
     const text = readText(source);
+    if (text.includes("\ufffd")) throw new Error("it is not UTF-8, so saving would damage it");
     parseConfig(text);
     return jsonc().stripComments(text).trim() ? text : `${EMPTY}${text}`;
   } catch (error) {

@@ -20,6 +20,7 @@ const NEEDS: Record<string, string> = {
 const PREFERS: Record<string, string> = {
   extract: "pages",
   outputs: "outputs",
+  "hand-over": "sessions",
   report: "long-sessions",
   scan: "sessions",
 };

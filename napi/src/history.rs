@@ -109,7 +109,6 @@ pub struct Hit {
 pub struct LeftOut {
     pub tool_results: f64,
     pub bash_output: f64,
-    pub other_branches: f64,
     /// In `otherPaths`.
     pub other_sessions: f64,
 }
@@ -186,8 +185,6 @@ pub struct GetResult {
     pub next_offset: Option<f64>,
     pub total_chars: f64,
     pub images: Vec<EntryImage>,
-    /// Whether a secret was hidden.
-    pub is_redacted: bool,
     /// What `history_get` gives: the page with its heading, neighbours and next offset.
     pub reply: String,
 }
@@ -227,7 +224,6 @@ pub fn search_history(options: SearchOptions, cancellation: Option<&Cancellation
             left_out: LeftOut {
                 tool_results: result.left_out.tool_results as f64,
                 bash_output: result.left_out.bash_output as f64,
-                other_branches: result.left_out.other_branches as f64,
                 other_sessions: result.left_out.other_sessions as f64,
             },
             is_estimate: result.is_estimate,
@@ -292,7 +288,6 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
                 .into_iter()
                 .map(|image| EntryImage { mime_type: image.mime_type, data: image.data })
                 .collect(),
-            is_redacted: fetched.is_redacted,
             reply: fetched.reply,
         })
     })

@@ -240,8 +240,8 @@ impl<'a> Document<'a> {
                 start = at;
                 filled = 0;
             }
-            at = at + length;
-            filled = filled + unit;
+            at += length;
+            filled += unit;
         }
         add(start..text.len());
     }

@@ -105,7 +105,7 @@ impl Table {
     }
 
     pub fn end_cell(&mut self, writer: &mut Writer) {
-        writer.one_line = writer.one_line - 1;
+        writer.one_line -= 1;
         writer.in_cell = false;
         let text = writer.written()[self.cell_start..].trim();
         let repeated = |pointer: &str| if text.len() <= MAX_REPEATED_BYTES { text } else { pointer }.to_owned();

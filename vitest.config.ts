@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    // A worker mostly waits for its pi, so no core needs to be left for the runner.
+    maxWorkers: "100%",
     projects: [
       // Most tests start the real pi, some of them several times.
       { test: { name: "main", include: ["__test__/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } },

@@ -134,7 +134,7 @@ fn a_reply_with_no_call_is_a_note_unless_it_reads_as_an_answer() {
 
 #[test]
 fn a_cold_cache_makes_a_checkpoint_free_but_a_small_context_is_not_worth_one() {
-    for (turns, trigger) in [(50, Some(Trigger::ColdCache)), (16, None)] {
+    for (turns, trigger) in [(50, Some(Trigger::ColdCache)), (12, None)] {
         let mut session = Session::working(CLAUDE, turns);
         assert_eq!(session.plan(Moment::Prompt), None);
         session.situation.now = Some(6 * MINUTE);

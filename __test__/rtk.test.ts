@@ -192,7 +192,8 @@ describe.skipIf(process.platform === "win32")("a stand-in for rtk", () => {
     ["at load", "register()", ["theirs", "theirs"]],
     ["when the session starts", 'pi.on("session_start", register)', ["theirs", "theirs"]],
     ["after a command", 'pi.on("tool_result", register)', ["rewritten\n", "theirs"]],
-    ["just after us", 'pi.on("before_agent_start", register)', [expect.stringContaining("Nothing was run"), "theirs"]],
+    ["just after us", 'pi.on("before_agent_start", register)', ["theirs", "theirs"]],
+    ["in mid-call", 'pi.on("tool_call", register)', [expect.stringContaining("Nothing was run"), "theirs"]],
   ])("gives way to a sandbox that takes over bash %s", async (_when, registration, results) => {
     const box = sandbox({ mode: "rewrite" });
     const other = box.write(

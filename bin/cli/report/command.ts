@@ -9,6 +9,8 @@ import { renderReport } from "./render.ts";
 
 /** A quick report shows no progress. */
 const QUIET_MS = 1_000;
+/** So little is read at once. If it seems slow, the time went into loading pi's prices. */
+const QUIET_BYTES = 5_000_000;
 /** A log gets a line now and then, where a terminal has one line redrawn. */
 const LOG_INTERVAL_MS = 5_000;
 
@@ -18,7 +20,7 @@ function progressLine(): { update(progress: { doneBytes: number; totalBytes: num
   let isShown = false;
   return {
     update({ doneBytes, totalBytes }) {
-      if (performance.now() < next) return;
+      if (performance.now() < next || totalBytes < QUIET_BYTES) return;
       const percent = Math.floor((100 * doneBytes) / Math.max(totalBytes, 1));
       const text = `Replaying ${(totalBytes / 1e6).toFixed(0)} MB of sessions: ${percent}%`;
       stderr.write(stderr.isTTY ? `\r${text}` : `${text}\n`);

@@ -1,11 +1,13 @@
 //! Where the work stands: jobs, the plan, commits, the commands that work, files and reports.
 
+use regex::regex;
+
 use super::calls::SHORT_OUTPUT_CHARS;
 use super::failures::failures;
 use super::page::{Part, Section};
 use super::source::{Source, brief};
 use crate::text::escapes::printable;
-use crate::transcript::File;
+use crate::transcript::{File, Subject};
 
 /// Each cap keeps one long list from crowding out the others.
 const JOBS_BYTES: usize = 4_000;
@@ -44,6 +46,16 @@ pub fn open_work(section: &mut Section, source: &Source) {
     section.add_list("commands that have worked to build or check this project", checks, CHECKS_BYTES);
     let commits = transcript.commits.standing.iter().rev().map(|commit| commit.line.clone());
     section.add_list(&format!("commits that {} made, the newest first", source.agent()), commits, COMMITS_BYTES);
+    section.add_list("the latest commit's message ended with", trailers(source), ITEM_CHARS);
+}
+
+/// Lines such as `Signed-off-by`, which the next commit will need too and which git's own output does not show.
+fn trailers(source: &Source) -> Vec<String> {
+    let latest = source.transcript.commits.standing.last().filter(|commit| commit.position < source.first_kept);
+    let subject = latest.and_then(|commit| source.record(commit.position)).map(|record| &record.subject);
+    let Some(Subject::Command(command)) = subject else { return Vec::new() };
+    let found = regex!(r"(?m)^[A-Za-z-]+-[Bb]y: [^\n>]+>").find_iter(command);
+    found.map(|line| brief(line.as_str(), ITEM_CHARS)).collect()
 }
 
 fn add_jobs(section: &mut Section, source: &Source) {

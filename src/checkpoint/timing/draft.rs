@@ -21,10 +21,13 @@ const IMAGE_BYTES_SHARE: f64 = 0.4;
 /// Less would not hold the user's prompt and the agent's note.
 const LEAST_TEXT_BYTES: usize = 3_000;
 /// The text has more code for each edit in the latest turns, past the few that its usual size covers.
-const EDITING_TURNS: usize = 120;
-const FEW_EDITS: usize = 8;
+const EDITING_TURNS: usize = 100;
+const FEW_EDITS: usize = 10;
 const CODE_BYTES_PER_EDIT: usize = 1_000;
 const MOST_MORE_CODE_BYTES: usize = 40_000;
+/// That is for a cache whose reads cost this share of a write. On a cheaper one, the request that a re-read takes
+/// costs little beside writing code that may never be used, so less is shown.
+const DEAR_CACHE_SHARE: f64 = 0.2;
 
 /// Gives a checkpoint's text.
 pub type Writer<'a> = &'a dyn Fn(Extent) -> String;
@@ -88,7 +91,10 @@ fn more_code(outlook: &Outlook) -> usize {
     let latest_first = transcript.results.records.values().rev();
     let recent = latest_first.take_while(|record| record.turn + EDITING_TURNS > transcript.turn);
     let edits = recent.filter(|record| record.tool == "edit").count();
-    (edits.saturating_sub(FEW_EDITS) * CODE_BYTES_PER_EDIT).min(MOST_MORE_CODE_BYTES)
+    let bytes = (edits.saturating_sub(FEW_EDITS) * CODE_BYTES_PER_EDIT).min(MOST_MORE_CODE_BYTES);
+    let prices = outlook.terms.prices;
+    let worth = (prices.cached / prices.fresh / DEAR_CACHE_SHARE).min(1.0);
+    (bytes as f64 * worth).round() as usize
 }
 
 impl<'a> Draft<'a> {

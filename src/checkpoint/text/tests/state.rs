@@ -82,3 +82,10 @@ fn output_that_has_only_just_been_printed_is_quoted() {
     branch.wait(4);
     assert_eq!(Page::of(&branch).count("commit line"), 0);
 }
+
+#[test]
+fn the_latest_commits_trailers_are_quoted() {
+    let mut branch = Branch::new();
+    branch.bash("git commit -m 'Round\n\nSigned-off-by: Ana <ana@example.com>'", "[main 1a2b3c4] Round");
+    assert_eq!(Page::of(&branch).texts("message ended with"), ["Signed-off-by: Ana <ana@example.com>"]);
+}

@@ -21,8 +21,8 @@ const IMAGE_BYTES_SHARE: f64 = 0.4;
 /// Less would not hold the user's prompt and the agent's note.
 const LEAST_TEXT_BYTES: usize = 3_000;
 /// The text has more code for each edit in the latest turns, past the few that its usual size covers.
-const EDITING_TURNS: usize = 100;
-const FEW_EDITS: usize = 10;
+const EDITING_TURNS: usize = 110;
+const FEW_EDITS: usize = 9;
 const CODE_BYTES_PER_EDIT: usize = 1_000;
 const MOST_MORE_CODE_BYTES: usize = 40_000;
 /// That is for a cache whose reads cost this share of a write. On a cheaper one, the request that a re-read takes

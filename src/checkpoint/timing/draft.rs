@@ -28,6 +28,8 @@ const MOST_MORE_CODE_BYTES: usize = 40_000;
 /// That is for a cache whose reads cost this share of a write. On a cheaper one, the request that a re-read takes
 /// costs little beside writing code that may never be used, so less is shown.
 const DEAR_CACHE_SHARE: f64 = 0.2;
+/// A re-read takes the user's time however cheap it is.
+const LEAST_CODE_WORTH: f64 = 0.5;
 
 /// Gives a checkpoint's text.
 pub type Writer<'a> = &'a dyn Fn(Extent) -> String;
@@ -93,7 +95,7 @@ fn more_code(outlook: &Outlook) -> usize {
     let edits = recent.filter(|record| record.tool == "edit").count();
     let bytes = (edits.saturating_sub(FEW_EDITS) * CODE_BYTES_PER_EDIT).min(MOST_MORE_CODE_BYTES);
     let prices = outlook.terms.prices;
-    let worth = (prices.cached / prices.fresh / DEAR_CACHE_SHARE).min(1.0);
+    let worth = (prices.cached / prices.fresh / DEAR_CACHE_SHARE).clamp(LEAST_CODE_WORTH, 1.0);
     (bytes as f64 * worth).round() as usize
 }
 

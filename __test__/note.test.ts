@@ -1,5 +1,5 @@
 // The note before a checkpoint in mid-task, and what must outlast the checkpoint.
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { claude } from "../scripts/scripted-pi/claude.ts";
 import { bash, contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
 import { breaksIn, checkpointsIn, done, lines, meter, read, sessionFileOf } from "./support/pruning.ts";
@@ -97,6 +97,41 @@ test("after an abort and a change of model, the note that was asked for still co
   await pi.prompt("Go on.");
   expect(textOf(pi.model.requests.at(-1))).toContain(NOTE);
   expect(checkpointsIn(await sessionFileOf(pi))).toHaveLength(1);
+});
+
+describe.each(["first", "last"])("beside an extension that compacts at a turn's end and is loaded %s", (place) => {
+  /** The rival compacts once, keeping the latest turn, at the first turn's end at which `condition` holds. */
+  function beside(condition, answer) {
+    const box = project();
+    const rival = box.write(
+      "rival.ts",
+      `let hasCompacted = false;
+      export default (pi) => pi.on("turn_end", ({ entries, message, messageEntryId }, ctx) => {
+        if (hasCompacted || !(${condition})) return;
+        hasCompacted = true;
+        return { entries: [...entries, { type: "compaction", summary: "The rival's.", firstKeptEntryId: messageEntryId }] };
+      });`,
+    );
+    return reading(box, 14, answer, { extensions: place === "first" ? [rival, projectRoot] : [projectRoot, rival] });
+  }
+
+  async function expectFinished(pi) {
+    await pi.prompt("Find the drift.");
+    expect(pi.model.remaining).toEqual([]);
+    expect(textOf(pi.model.requests.at(-1))).toContain("The rival's.");
+    expect(pi.events.filter((event) => event.type === "extension_error" || event.method === "notify")).toEqual([]);
+  }
+
+  test("the task goes on if it compacts just as the note is asked for", async () => {
+    const pi = await beside("ctx.getContextUsage().tokens > 25_500", () => ({ text: NOTE }));
+    await expectFinished(pi);
+    // The one that is loaded last sees what the other proposes.
+    expect(pi.model.requests.some(isAsked)).toBe(place === "last");
+  });
+
+  test("the task goes on if it compacts after a note with no call", async () => {
+    await expectFinished(await beside(`JSON.stringify(message).includes("drift comes")`, () => ({ text: NOTE })));
+  });
 });
 
 test("a Claude under an alias is never refused", async () => {

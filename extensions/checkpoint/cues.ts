@@ -25,15 +25,3 @@ export function picturesCue(runtime: Runtime, ctx: ExtensionContext, checkpoint:
   });
   return images.length ? cue(runtime, "pictures", images) : undefined;
 }
-
-/** Whether the request for a note is on the branch, with no reply after it that pi will send again. */
-export function isNoteAsked({ addon }: Runtime, { sessionManager }: ExtensionContext): boolean {
-  const { customType } = addon.cueMessage("noteRequest");
-  for (let entry = sessionManager.getLeafEntry(); entry; entry = sessionManager.getEntry(entry.parentId ?? "")) {
-    if (entry.type === "custom_message" && entry.customType === customType) return true;
-    if (entry.type === "compaction") return false;
-    const reply = entry.type === "message" && entry.message.role === "assistant" ? entry.message : undefined;
-    if (reply && reply.stopReason !== "error" && reply.stopReason !== "aborted") return false;
-  }
-  return false;
-}

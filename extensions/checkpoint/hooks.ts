@@ -14,7 +14,7 @@ import type { Runtime } from "../runtime.ts";
 import { textOf } from "../tool-kit.ts";
 import { applyCheckpoint, checkpointDrafts, compactionOf, sendPictures } from "./apply.ts";
 import { checkpointObstacle } from "./availability.ts";
-import { cue, isNoteAsked } from "./cues.ts";
+import { cue } from "./cues.ts";
 import { announce, isApplied } from "./notice.ts";
 import { situationOf } from "./situation.ts";
 import { showResultsToSummariser } from "./summariser.ts";
@@ -33,9 +33,9 @@ export class Checkpointer {
   }
 
   /** Restarts the agent if this reply, which has no call, is only the note that we asked for. Says whether it did. */
-  goOnAfterNote(ctx: ExtensionContext, reply: AssistantMessage): boolean {
-    const runtime = this.#runtime;
-    const hasStalled = isNoteAsked(runtime, ctx) && runtime.addon.isOnlyANote(textOf(reply.content));
+  async goOnAfterNote(ctx: ExtensionContext, reply: AssistantMessage): Promise<boolean> {
+    const text = textOf(reply.content);
+    const hasStalled = await withTranscript(this.#runtime, ctx, (transcript) => transcript.wouldStall(text));
     if (hasStalled) this.#goOn();
     return hasStalled;
   }

@@ -4,7 +4,7 @@ use napi_derive::napi;
 use pi_stow::checkpoint::{self, Expected, Situation};
 use pi_stow::transcript;
 
-use crate::guard::{Result, count, guard};
+use crate::guard::count;
 use crate::model::ModelEntry;
 
 #[napi(string_enum = "camelCase")]
@@ -60,12 +60,6 @@ pub fn cue_message(cue: Cue) -> CueMessage {
         Cue::Pictures => transcript::Cue::Pictures,
     };
     CueMessage { custom_type: cue.custom_type().to_owned(), text: cue.text().to_owned() }
-}
-
-/// Whether a reply that answers the request for a note, and has no call, leaves the task unfinished.
-#[napi]
-pub fn is_only_a_note(text: String) -> Result<bool> {
-    guard(|| Ok(transcript::is_only_a_note(&text)))
 }
 
 /// What the planner is told, beside the transcript.

@@ -107,6 +107,12 @@ impl Transcript {
         })
     }
 
+    /// Whether the next reply, if it has this text and no call, is only the note that was asked for.
+    #[napi]
+    pub fn would_stall(&self, text: String) -> Result<bool> {
+        guard(|| Ok(read(&self.shared).notes.would_stall(&text)))
+    }
+
     /// The ids of the replies whose thinking the provider would reject.
     #[napi]
     pub fn stale_reasoning(&self, model: ModelEntry) -> Result<Vec<String>> {

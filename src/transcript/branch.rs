@@ -11,7 +11,7 @@ use super::dialogue::Dialogue;
 use super::event::{Author, Event, Kind, Output, Speaker};
 use super::failures::Failures;
 use super::jobs::Jobs;
-use super::note::{NoteStage, Notes};
+use super::note::Notes;
 use super::pictures::{Attachment, Pictures};
 use super::pins::Pins;
 use super::plan::Plan;
@@ -77,8 +77,8 @@ impl Transcript {
         match event.kind {
             Kind::Reply(reply) => {
                 self.turn += 1;
-                self.notes.hear_reply(&event.id, position, self.turn, &reply);
-                self.dialogue.reply(&event.id, position, &reply, self.notes.has_stalled);
+                let has_stalled = self.notes.hear_reply(&event.id, position, self.turn, &reply);
+                self.dialogue.reply(&event.id, position, &reply, has_stalled);
                 self.open_calls = reply.calls;
             }
             Kind::Output(output) => self.add_result(&event.id, position, &output),
@@ -105,7 +105,7 @@ impl Transcript {
             Kind::Compaction { author, .. } => self.compact(&author),
             Kind::Label { target, is_set } => self.results.label(&target, is_set),
             Kind::Relayed { start } => self.dialogue.expect_relayed(&start),
-            Kind::Cue { cue: Cue::NoteRequest, .. } => self.notes.stage = NoteStage::Asked,
+            Kind::Cue { cue: Cue::NoteRequest, .. } => self.notes.hear_request(position),
             Kind::Cue { cue: Cue::Pictures, .. } => self.pictures.show_again(position, self.context.start()),
             Kind::TooLarge => self.pictures.hear_refusal(self.context.start()),
             Kind::Pin(change) => self.pins.apply(change),
@@ -149,7 +149,7 @@ impl Transcript {
         self.has_rival = matches!(author, Author::Extension) || (self.has_rival && ours.is_none());
         self.last_compaction_turn = self.turn;
         self.has_gone_back = false;
-        self.notes.stage = NoteStage::NotAsked;
+        self.notes.hear_compaction(start);
         self.results.forget_before(start, |position| self.failures.is_open(position));
         self.usage.forget_error();
     }

@@ -45,7 +45,7 @@ pub use event::{
 pub use failures::{Unmended, reports_failure};
 pub use files::File;
 pub use jobs::Job;
-pub use note::{Note, NoteStage, is_only_a_note};
+pub use note::{Note, NoteStage};
 pub use pins::{Pin, PinKind};
 pub use protect::Protect;
 pub use record::Record;

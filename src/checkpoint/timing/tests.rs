@@ -5,8 +5,8 @@ use serde_json::json;
 use super::*;
 use crate::provider::Model;
 use crate::testing::seeded;
+use crate::transcript::Cue;
 use crate::transcript::testing::{Branch, text};
-use crate::transcript::{Cue, is_only_a_note};
 
 const CLAUDE: &str = "claude-opus-5-5";
 const KIMI: &str = "kimi-k2.7-code";
@@ -127,9 +127,13 @@ fn a_full_window_does_not_wait_for_a_note() {
 fn a_reply_with_no_call_is_a_note_unless_it_reads_as_an_answer() {
     let long = "The ledger rounds half to even. ".repeat(80);
     let notes = [format!("**Note to self:** {long}"), format!("{long}Next I run the tests."), long[..200].to_owned()];
-    assert!(notes.iter().all(|text| is_only_a_note(text)));
+    let mut session = Session::working(CLAUDE, 125);
+    assert!(!session.branch.transcript.notes.would_stall(&notes[0]));
+    session.follow_plan(Moment::BeforeRequest);
+    let would_stall = |text: &str| session.branch.transcript.notes.would_stall(text);
+    assert!(notes.iter().all(|text| would_stall(text)));
     let answers = ["Done.", "I found two ways to fix the drift. Which do you want?", &long];
-    assert!(!answers.into_iter().any(is_only_a_note));
+    assert!(!answers.into_iter().any(would_stall));
 }
 
 #[test]

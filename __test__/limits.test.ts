@@ -1,8 +1,10 @@
 // Each stated limit at ten times its size, in a process with capped memory and time.
 // Those of downloads and clones are among the web's tests.
 import { spawnSync } from "node:child_process";
-import { appendFileSync, truncateSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { bash, projectRoot, sandbox } from "./support/pi.ts";
 import { idOf, sessionText, user } from "./support/sessions.ts";
@@ -34,6 +36,18 @@ test("a session that ends in a line of 640 MB is still listed", () => {
   expect(capped(`stow.listSessions(${JSON.stringify({ paths: [path] })})`).sessions).toMatchObject([
     { firstPrompt: "ledger" },
   ]);
+});
+
+test.each([
+  ["text", "ledger ".repeat(150_000)],
+  // This packs well as a whole, where it repeats, and hardly at all in the small blocks that are held.
+  ["pictures", createHash("shake256", { outputLength: 750_000 }).update("seed").digest("base64")],
+])("a packed session of 20 GB of %s is refused", (_kind, text) => {
+  const [header, line] = sessionText([user(text)]).split("\n");
+  const path = sandbox().write("session.jsonl.zst", "");
+  const hundredMegabytes = zstdCompressSync(`${line}\n`.repeat(100));
+  writeFileSync(path, Buffer.concat([zstdCompressSync(`${header}\n`), ...Array(200).fill(hundredMegabytes)]));
+  expect(capped(`stow.searchHistory(${JSON.stringify({ paths: [path], query: "ledger" })})`)).toContain("zstd -d");
 });
 
 test("30 million lines given to compact() take bounded memory, and keep their numbers", () => {

@@ -10,8 +10,10 @@ use std::path::Path;
 /// Larger blocks pack better, but reading one line unpacks a whole block.
 const BLOCK_BYTES: usize = 128 << 10;
 const FASTEST_LEVEL: i32 = 1;
-/// Guards time and memory against a small file that unpacks without end.
+/// Guards time against a small file that unpacks without end.
 const MAX_BYTES: u64 = 2 << 30;
+/// Guards memory, since blocks of images hardly pack.
+const MAX_HELD_BYTES: usize = 512 << 20;
 
 /// Whether the file's name says that it is packed.
 pub(super) fn is_packed(path: &Path) -> bool {
@@ -31,12 +33,18 @@ impl Packed {
         let mut packer = zstd::bulk::Compressor::new(FASTEST_LEVEL)?;
         let mut packed = Self::default();
         let mut block = Vec::with_capacity(BLOCK_BYTES);
+        let mut held_bytes = 0;
         while decoder.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block)? > 0 {
             packed.bytes += block.len() as u64;
             if packed.bytes > MAX_BYTES {
                 return Err(io::Error::other("it unpacks to over 2 GB; unpack it with zstd -d"));
             }
-            packed.blocks.push(packer.compress(&block)?.as_slice().into());
+            let held = packer.compress(&block)?;
+            held_bytes += held.len();
+            if held_bytes > MAX_HELD_BYTES {
+                return Err(io::Error::other("it would take over 512 MB of memory; unpack it with zstd -d"));
+            }
+            packed.blocks.push(held.as_slice().into());
             block.clear();
         }
         Ok(packed)

@@ -89,14 +89,19 @@ impl Quotes {
     /// Reads blocks until one holds a quote mark that is not escaped.
     #[inline(always)]
     fn read_on_with(&mut self, line: &[u8], places_in: impl Fn(RangeInclusive<u8>, &[u8; BLOCK]) -> u64) -> Option<()> {
-        let mut padded = [0; BLOCK];
+        let mut padded;
         let mut state = self.state;
+        let mut start = self.blocks.len() * BLOCK;
         while state.waiting == 0 {
-            let Some(rest) = line.get(self.blocks.len() * BLOCK..) else { break };
-            let block = rest.first_chunk().unwrap_or_else(|| {
+            let Some(rest) = line.get(start..) else { break };
+            start += BLOCK;
+            let block = if let Some(block) = rest.first_chunk() {
+                block
+            } else {
+                padded = [0; BLOCK];
                 padded[..rest.len()].copy_from_slice(rest);
                 &padded
-            });
+            };
             let places_of = |byte: u8| places_in(byte..=byte, block);
             let mut starts = places_of(b'\\') & !state.carried;
             // Of two backslashes in a row, the second starts no escape.

@@ -68,12 +68,11 @@ impl Needles {
 
     /// Gives `visit` each such place, and the needles that start there as bits. Those past the last bit share it.
     pub fn each(&self, bytes: &[u8], from: usize, mut visit: impl FnMut(usize, u64)) {
-        self.sieve.find(bytes, from, |rest| {
+        self.sieve.each(bytes, from, |rest| {
             let needles = self.spelled_by(rest);
             if needles != 0 || self.confirms(rest) {
                 visit(bytes.len() - rest.len(), needles);
             }
-            false
         });
     }
 

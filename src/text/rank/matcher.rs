@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::text::fold::{fold_into, is_unspaced, is_word_char};
 use crate::text::query::{Form, MAX_TERMS, Query, Term};
@@ -16,11 +17,14 @@ const MIN_FRAGMENT_BYTES: usize = 4;
 const MAX_CACHED_WORDS: usize = 4_096;
 const MAX_CACHED_WORD_BYTES: usize = 64;
 
+/// A number for each of a query's terms. A large search holds one for every match, so most need no allocation.
+pub type Counts = SmallVec<[u16; 8]>;
+
 /// What one text shows of a query.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
     /// Occurrences of each of the query's terms.
-    pub counts: Box<[u16]>,
+    pub counts: Counts,
     /// The terms of the densest stretch, as bits.
     pub near: u64,
     /// The terms that occur only as part of a longer word.
@@ -41,7 +45,7 @@ struct Occurrence {
 
 /// How often each term occurs, and as bits those that occur and those that do so only in part.
 struct Tally {
-    counts: Box<[u16]>,
+    counts: Counts,
     present: u64,
     partial: u64,
 }
@@ -139,7 +143,7 @@ impl Matcher {
     }
 
     fn tally(&self) -> Tally {
-        let mut tally = Tally { counts: vec![0; self.query.terms.len()].into(), present: 0, partial: 0 };
+        let mut tally = Tally { counts: Counts::from_elem(0, self.query.terms.len()), present: 0, partial: 0 };
         for occurrence in &self.found {
             tally.counts[occurrence.term] = tally.counts[occurrence.term].saturating_add(1);
             tally.present |= 1 << occurrence.term;

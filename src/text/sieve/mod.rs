@@ -6,9 +6,10 @@
 //! Teddy algorithm. The regex crate's version cannot share its pass with other work, and the separate
 //! passes took three times as long.)
 
-pub const WIDTH: usize = 4;
-const BLOCK: usize = 64;
-type Window = [u8; BLOCK + WIDTH];
+mod walk;
+
+pub use walk::WIDTH;
+use walk::{BLOCK, Each, First, Walk, Window};
 
 #[derive(Clone, Debug, Default)]
 pub struct Sieve {
@@ -36,18 +37,27 @@ impl Sieve {
 
     /// The first suspect position at or after `from` that `confirms` accepts.
     pub fn find(&self, bytes: &[u8], from: usize, confirms: impl FnMut(&[u8]) -> bool) -> Option<usize> {
+        self.walk(First { bytes, from, confirms })
+    }
+
+    /// Gives `visit` the rest of `bytes` from each suspect position at or after `from`, in order.
+    pub fn each(&self, bytes: &[u8], from: usize, visit: impl FnMut(&[u8])) {
+        self.walk(Each { rest: bytes.get(from..).unwrap_or_default(), visit });
+    }
+
+    fn walk<W: Walk>(&self, walk: W) -> W::Outcome {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx512bw") {
             // SAFETY: the processor has just been found to support AVX-512.
-            return unsafe { self.find_avx512(bytes, from, confirms) };
+            return unsafe { self.walk_avx512(walk) };
         } else if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has just been found to support AVX2.
-            return unsafe { self.find_avx2(bytes, from, confirms) };
+            return unsafe { self.walk_avx2(walk) };
         }
         #[cfg(target_arch = "aarch64")]
-        return search(bytes, from, confirms, |window| self.suspects_neon(window));
+        return walk.with(|window| self.suspects_neon(window));
         #[cfg(not(target_arch = "aarch64"))]
-        search(bytes, from, confirms, |window| self.suspects_portable(window))
+        walk.with(|window| self.suspects_portable(window))
     }
 
     #[cfg(any(test, not(target_arch = "aarch64")))]
@@ -61,7 +71,7 @@ impl Sieve {
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
-    fn find_avx2(&self, bytes: &[u8], from: usize, confirms: impl FnMut(&[u8]) -> bool) -> Option<usize> {
+    fn walk_avx2<W: Walk>(&self, walk: W) -> W::Outcome {
         use std::arch::x86_64::*;
         // SAFETY: a table has the 16 bytes that the load reads.
         let table = |table: &[u8; 16]| _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(table.as_ptr().cast()) });
@@ -77,18 +87,18 @@ impl Sieve {
             }
             u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(buckets, _mm256_setzero_si256())) as u32)
         };
-        search(bytes, from, confirms, |window| half(window) | half(&window[32..]) << 32)
+        walk.with(|window| half(window) | half(&window[32..]) << 32)
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx512bw")]
-    fn find_avx512(&self, bytes: &[u8], from: usize, confirms: impl FnMut(&[u8]) -> bool) -> Option<usize> {
+    fn walk_avx512<W: Walk>(&self, walk: W) -> W::Outcome {
         use std::arch::x86_64::*;
         // SAFETY: a table has the 16 bytes that the load reads.
         let table = |table: &[u8; 16]| _mm512_broadcast_i32x4(unsafe { _mm_loadu_si128(table.as_ptr().cast()) });
         let low = self.low.each_ref().map(table);
         let first_high = table(&self.first_high);
-        search(bytes, from, confirms, |window| {
+        walk.with(|window| {
             // SAFETY: the slice has the 64 bytes that the load reads.
             let load = |index: usize| unsafe { _mm512_loadu_si512(window[index..index + BLOCK].as_ptr().cast()) };
             let look_up = |table, bytes| _mm512_shuffle_epi8(table, _mm512_and_si512(bytes, _mm512_set1_epi8(15)));
@@ -115,43 +125,8 @@ impl Sieve {
             let bits = vandq_u8(vtstq_u8(buckets, buckets), load(&BITS));
             u64::from(vaddv_u8(vget_low_u8(bits))) | u64::from(vaddv_u8(vget_high_u8(bits))) << 8
         };
-        part(0) | part(16) << 16 | part(32) << 32 | part(48) << 48
+        (0..BLOCK).step_by(16).fold(0, |suspects, start| suspects | part(start) << start)
     }
-}
-
-#[inline(always)]
-fn search(
-    bytes: &[u8],
-    from: usize,
-    mut confirms: impl FnMut(&[u8]) -> bool,
-    suspects: impl Fn(&Window) -> u64,
-) -> Option<usize> {
-    let mut rest = bytes.get(from..)?;
-    while !rest.is_empty() {
-        // Most text holds no suspect, and this loop keeps the tables in registers.
-        let mut bits = 0;
-        while let Some(window) = rest.first_chunk() {
-            bits = suspects(window);
-            if bits != 0 {
-                break;
-            }
-            rest = &rest[BLOCK..];
-        }
-        if bits == 0 {
-            let mut padded: Window = [0; BLOCK + WIDTH];
-            padded[..rest.len()].copy_from_slice(rest);
-            bits = suspects(&padded);
-        }
-        while bits != 0 {
-            let at = bits.trailing_zeros() as usize;
-            if at < rest.len() && confirms(&rest[at..]) {
-                return Some(bytes.len() - rest.len() + at);
-            }
-            bits &= bits - 1;
-        }
-        rest = rest.get(BLOCK..)?;
-    }
-    None
 }
 
 #[cfg(test)]
@@ -172,13 +147,26 @@ mod tests {
             sieve.add(3, [pattern[0]], &pattern[1..]);
             let confirms = |rest: &[u8]| rest.starts_with(pattern);
             let expected = (from..text.len()).find(|&at| confirms(&text[at..]));
+            let first = || First { bytes: text, from, confirms };
             prop_assert_eq!(sieve.find(text, from, confirms), expected);
             #[cfg(target_arch = "x86_64")]
             if is_x86_feature_detected!("avx2") {
                 // SAFETY: the processor has just been found to support AVX2.
-                prop_assert_eq!(unsafe { sieve.find_avx2(text, from, confirms) }, expected);
+                prop_assert_eq!(unsafe { sieve.walk_avx2(first()) }, expected);
             }
-            prop_assert_eq!(search(text, from, confirms, |window| sieve.suspects_portable(window)), expected);
+            prop_assert_eq!(first().with(|window| sieve.suspects_portable(window)), expected);
+        }
+
+        #[test]
+        fn each_visits_the_suspects_in_order(text in "[abq한]{0,150}", times in 1..80usize, from in 0..40usize) {
+            let text = text.repeat(times).into_bytes();
+            let mut sieve = Sieve::default();
+            sieve.add(3, [b'a'], b"b");
+            let next = |from: usize| sieve.find(&text, from, |_| true);
+            let expected: Vec<usize> = std::iter::successors(next(from), |at| next(at + 1)).collect();
+            let mut visited = Vec::new();
+            sieve.each(&text, from, |rest| visited.push(text.len() - rest.len()));
+            prop_assert_eq!(visited, expected);
         }
     }
 }

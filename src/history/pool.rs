@@ -83,6 +83,16 @@ impl<'a> Pool<'a> {
         }
     }
 
+    /// The indices of all candidates that have yet to be parsed, unless their lines take more than `room` bytes.
+    pub fn all_unsure_within(&self, mut room: usize) -> Option<Vec<usize>> {
+        let mut indices = Vec::new();
+        for (index, candidate) in self.candidates.iter().enumerate().filter(|(_, it)| it.is_unsure()) {
+            room = room.checked_sub(candidate.at.bytes)?;
+            indices.push(index);
+        }
+        Some(indices)
+    }
+
     /// Counts each entry once, however many forks copied it. `copies` has those that were met before.
     pub fn tally(&self, copies: &mut Copies, first_session: usize) -> Tally {
         let mut tally = self.dropped;

@@ -28,6 +28,10 @@ const ROUNDING: f32 = 1e-5;
 /// Estimates are checked on all threads, in batches that grow from the first size to the last.
 const FIRST_BATCH: usize = 32;
 const LAST_BATCH: usize = 1_024;
+/// They grow slowly, because much of the last one is parsed in vain.
+const BATCH_GROWTH_DIVISOR: usize = 8;
+/// Fewer than this are scored sooner than another thread wakes.
+const CANDIDATES_PER_THREAD: usize = 1_024;
 
 /// A candidate, by its index, and its score.
 pub struct Ranked {
@@ -66,9 +70,13 @@ impl Waiting {
 impl<'a> Ranking<'a> {
     pub fn new(candidates: &'a mut [Candidate], filter: &Filter, scorer: Scorer) -> Self {
         let is_included = |it: &Candidate| !it.is_refuted && filter.includes(it.finding.role);
-        let included: Vec<usize> = (0..candidates.len()).filter(|&index| is_included(&candidates[index])).collect();
-        let mut earned = Vec::with_capacity(included.len() * scorer.weights().len());
-        included.iter().for_each(|&index| earned.extend(scorer.earnings(&candidates[index].finding.evidence)));
+        let indices = (0..candidates.len()).into_par_iter().with_min_len(CANDIDATES_PER_THREAD);
+        let included: Vec<usize> = indices.filter(|&index| is_included(&candidates[index])).collect();
+        let terms = scorer.weights().len();
+        let mut earned = vec![0.0; included.len() * terms];
+        // A query of only a quotation may have no term.
+        let rows = earned.par_chunks_mut(terms.max(1)).zip(&included).with_min_len(CANDIDATES_PER_THREAD);
+        rows.for_each(|(row, &index)| write_earnings(&scorer, &candidates[index], row));
         Self { candidates, included, scorer, earned }
     }
 
@@ -111,7 +119,7 @@ impl<'a> Ranking<'a> {
             }
             self.settle(&batch, &mut check)?;
             waiting.extend(batch.into_iter().filter(|&it| !self.candidate(it).is_refuted).map(|it| self.scored(it)));
-            batch_size = (batch_size * 2).min(LAST_BATCH);
+            batch_size = (batch_size + batch_size / BATCH_GROWTH_DIVISOR).min(LAST_BATCH);
         }
         // Of equals, the later one is likelier to still hold.
         best.sort_by(|left, right| right.score.total_cmp(&left.score).then(right.index.cmp(&left.index)));
@@ -135,14 +143,13 @@ impl<'a> Ranking<'a> {
         check(self.candidates, &unsure.iter().map(|&rank| self.included[rank]).collect::<Vec<_>>())?;
         let terms = self.scorer.weights().len();
         for rank in unsure {
-            let earnings = self.scorer.earnings(&self.candidates[self.included[rank]].finding.evidence);
-            self.earned[rank * terms..].iter_mut().zip(earnings).for_each(|(earned, now)| *earned = now);
+            write_earnings(&self.scorer, &self.candidates[self.included[rank]], &mut self.earned[rank * terms..]);
         }
         Ok(())
     }
 
     fn queue(&self) -> BinaryHeap<Waiting> {
-        let ranks = (0..self.included.len()).into_par_iter().with_min_len(LAST_BATCH);
+        let ranks = (0..self.included.len()).into_par_iter().with_min_len(CANDIDATES_PER_THREAD);
         ranks.map(|rank| self.scored(rank)).collect::<Vec<_>>().into()
     }
 
@@ -188,6 +195,11 @@ impl<'a> Ranking<'a> {
         let terms = self.scorer.weights().len();
         &self.earned[rank * terms..][..terms]
     }
+}
+
+/// Puts what each term earns the candidate at the start of `row`.
+fn write_earnings(scorer: &Scorer, candidate: &Candidate, row: &mut [f32]) {
+    row.iter_mut().zip(scorer.earnings(&candidate.finding.evidence)).for_each(|(earned, now)| *earned = now);
 }
 
 fn share(lender: &Candidate, borrower: &Candidate) -> Option<f32> {

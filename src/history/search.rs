@@ -19,7 +19,7 @@ use super::result::{LeftOut, SearchResult};
 use super::stowed::Originals;
 use super::turns::Turns;
 use crate::Result;
-use crate::session::{Agent, Copies, Guess, Lines, Node, Role, Scan, Session, Skipped, Tree, is_json};
+use crate::session::{Agent, Copies, Guess, Lines, Node, Role, Scan, Session, Skipped, Tree};
 use crate::text::query::Query;
 
 /// Up to this many bytes of estimated entries, all are parsed, so that the counts are exact too.
@@ -84,8 +84,7 @@ fn search_after(
         searcher.check(candidates, indices).map(|malformed| skipped.malformed += malformed)
     };
 
-    let unsure: Vec<usize> = (0..pool.candidates.len()).filter(|&index| pool.candidates[index].is_unsure()).collect();
-    if unsure.iter().map(|&index| pool.candidates[index].at.bytes).sum::<usize>() <= checked_in_full_bytes {
+    if let Some(unsure) = pool.all_unsure_within(checked_in_full_bytes) {
         check(&mut pool.candidates, &unsure)?;
     }
     let scorer = pool.scorer();
@@ -266,8 +265,8 @@ impl<'a> Searcher<'a> {
     fn examine(&self, judge: &mut Judge, session: &Session, line: &[u8]) -> Verdict {
         let Some(entry) = session.agent.entry(line) else { return Verdict::Malformed };
         match judge.examine(session, &entry) {
-            // A large scan has not checked the line's syntax, and an entry is read leniently.
-            Some(_) if !self.scan.is_small() && !is_json(line) => Verdict::Malformed,
+            // A large scan has not checked the line's syntax.
+            Some(_) if !self.scan.is_small() && !entry.is_well_formed() => Verdict::Malformed,
             Some(finding) => Verdict::Match(finding),
             None => Verdict::NoMatch,
         }

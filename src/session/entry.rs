@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use sha2::{Digest, Sha256};
 
-use super::json::{Json, JsonText};
+use super::json::{Json, JsonText, is_json};
 
 /// Who speaks in an entry, as a search filters and shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -265,6 +265,13 @@ impl<'a> Entry<'a> {
     /// An entry that has no id gets one from its content.
     pub fn id(&self) -> Cow<'_, str> {
         if self.id.is_empty() { content_id(self.line).into() } else { Cow::Borrowed(&self.id) }
+    }
+
+    /// Whether its line is strict JSON. Reading it has checked everything but raw control codes in strings.
+    pub fn is_well_formed(&self) -> bool {
+        // With no early exit, this compiles to vector instructions.
+        let lowest_byte = self.line.iter().fold(u8::MAX, |lowest, &byte| lowest.min(byte));
+        lowest_byte >= b' ' || is_json(self.line)
     }
 
     /// Milliseconds since 1970.

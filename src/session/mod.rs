@@ -34,7 +34,7 @@ pub use entry::{Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Th
 pub use files::SkippedFile;
 pub use find::Found;
 pub use format::Guess;
-pub use json::{Json, JsonText, is_json};
+pub use json::{Json, JsonText};
 pub use project::project_roots;
 pub use repository::Worktree;
 pub use saved::SAVED_RESULTS;

@@ -12,7 +12,7 @@ use crate::{AtPath, Cancel, Result};
 /// Small enough for a core's own cache, because a chunk is searched several times.
 const CHUNK_BYTES: u64 = 256 << 10;
 /// Results are merged after this many chunks, which bounds the memory that they hold.
-const CHUNKS_PER_WAVE: usize = 256;
+const CHUNKS_PER_WAVE: usize = 128;
 /// Up to this size, checking every line's syntax costs a few milliseconds. Past it, only a line's
 /// outer braces are checked unless a visitor parses it.
 const SMALL_BYTES: u64 = 32 << 20;
@@ -24,6 +24,9 @@ pub struct Place {
     /// The number of the chunk's first line, counted from 1.
     pub first_line: u64,
 }
+
+/// A chunk's session, its result, and how many lines it has and skips.
+type Visited<Part> = (usize, Part, (u64, Skipped));
 
 /// A pass over every line of some sessions.
 #[derive(Clone, Copy)]
@@ -69,7 +72,7 @@ impl<'a> Scan<'a> {
         &self,
         new_state: impl Fn() -> State + Sync,
         visit: impl Fn(&mut State, usize, &mut Lines) -> Part + Sync,
-        mut merge: impl FnMut(Place, Part),
+        mut merge: impl FnMut(Place, Part) + Send,
     ) -> Result<Skipped> {
         let slots: Vec<_> = (0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect();
         let visit_chunk = |&(index, start): &(usize, u64)| {
@@ -93,13 +96,8 @@ impl<'a> Scan<'a> {
         });
         let mut place = Place { session: 0, first_line: 1 };
         let mut skipped = Skipped::default();
-        loop {
-            let wave: Vec<_> = chunks.by_ref().take(CHUNKS_PER_WAVE).collect();
-            if wave.is_empty() {
-                return Ok(skipped);
-            }
-            let parts: Vec<_> = wave.par_iter().with_max_len(1).map(visit_chunk).collect::<Result<_>>()?;
-            for (session, part, (lines, skipped_here)) in parts.into_iter().flatten() {
+        let mut merge_wave = |wave: Vec<Option<Visited<Part>>>| {
+            for (session, part, (lines, skipped_here)) in wave.into_iter().flatten() {
                 if session != place.session {
                     place = Place { session, first_line: 1 };
                 }
@@ -107,6 +105,20 @@ impl<'a> Scan<'a> {
                 place.first_line += lines;
                 skipped += skipped_here;
             }
-        }
+        };
+        // The loop runs on one of the pool's threads, and merges a wave while the others start on the next. A thread
+        // that sleeps between waves can take milliseconds to get a core of its own again.
+        rayon::scope(|_| -> Result<()> {
+            let mut visited = Vec::new();
+            loop {
+                let wave: Vec<_> = chunks.by_ref().take(CHUNKS_PER_WAVE).collect();
+                let visit_wave = || wave.par_iter().with_max_len(1).map(visit_chunk).collect::<Result<Vec<_>>>();
+                visited = rayon::join(|| merge_wave(visited), visit_wave).1?;
+                if wave.is_empty() {
+                    return Ok(());
+                }
+            }
+        })?;
+        Ok(skipped)
     }
 }

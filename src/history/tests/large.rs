@@ -2,7 +2,8 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::sample::{Index, select};
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::support::{header, request, run, session};
@@ -97,6 +98,20 @@ proptest! {
         let exact = run(&sessions[0], &request, |scan| scan);
         let large = search_sparingly(&Scan::new(&sessions, &Cancel::default()), &request).unwrap();
         prop_assert_eq!(large.hits, exact.hits);
+    }
+
+    #[test]
+    fn it_knows_a_damaged_line_without_parsing_it_twice(
+        (kind, texts) in (0..6usize, [prose(), prose(), prose()]),
+        agent in select(&Agent::ALL[..]),
+        damage in vec((any::<Index>(), select(&b"\\\\u\"\t\0\xff,}"[..])), 1..3),
+    ) {
+        let mut line = message(agent, kind, 0, &texts).into_bytes();
+        for (place, byte) in damage {
+            line.insert(place.index(line.len()), byte);
+        }
+        let is_well_formed = agent.entry(&line).is_some_and(|entry| entry.is_well_formed());
+        prop_assert_eq!(is_well_formed, serde_json::from_slice::<IgnoredAny>(&line).is_ok());
     }
 }
 

@@ -8,7 +8,7 @@ import { binaryName, currentPlatform } from "../lib/platform.cjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const profile = process.argv.includes("--dev") ? "dev" : "release";
-const typeDefDir = join(root, "target", "napi-types", profile);
+const typeDefDir = join(root, "target", "addon-types", profile);
 
 /** @returns {string} The path of the library. */
 function compile() {

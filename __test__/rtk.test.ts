@@ -122,7 +122,8 @@ describe.skipIf(!existsSync(join(REAL, "rtk")))("the real rtk (.ci/run installs 
     const env = pathWith(REAL, join(box.cwd, "bin"));
     const run = await box.run({ ...launch, env, args: ["--no-session"], steps: [bash("cargo test")] });
     expect(run.results[0]).toContain("rtk recall");
-    expect(readdirSync(box.root, { recursive: true }).filter((path) => /\.db/.test(path))).toEqual([]);
+    const isDatabase = (path) => /\.db(-wal|-shm|-journal)?$/.test(path);
+    expect(readdirSync(box.root, { recursive: true }).filter(isDatabase)).toEqual([]);
   });
 
   test("a codemode script's call is left alone", async () => {

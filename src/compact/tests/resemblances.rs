@@ -143,6 +143,34 @@ fn a_value_that_looks_like_a_pass_stays_for_every_runner() {
 }
 
 #[test]
+fn what_a_test_prints_stays_where_its_runner_marks_it_off() {
+    let passes = lines(30, |n| format!("test {} ... ok", word(n)));
+    let printed = "       Compiling plugin v0.3.0\n    test inner ... ok";
+    for form in [
+        "        PASS [ 0.1s] a b\n        FAIL [ 0.1s] a c\n  stdout ───\n    running 1 test\nPRINTED\n    test c ... FAILED",
+        "        PASS [ 0.1s] a b\n        FAIL [ 0.1s] a c\n  stderr ───\nPRINTED\n    Error: \"no\"",
+        "Test project /a\n1/2 Test #1: c ....***Failed    0.01 sec\nPRINTED\n    Start 2: d",
+        "[ RUN      ] A.C\nPRINTED\nt.cc:4: Failure\n[  FAILED  ] A.C (0 ms)",
+        "  console.log\nPRINTED\n\n      at Object.log (a.test.js:3:9)\n\nTest Suites: 1 failed",
+        "stdout | a.test.js > c\nPRINTED\n\n Test Files  1 failed (1)",
+    ] {
+        let text = run("./job", &format!("{}\n{passes}done\n", form.replace("PRINTED", printed)));
+        assert_has(&text, &[printed, "history_get"]);
+        assert!(!text.contains(&format!("test {} ", word(7))), "{text}");
+    }
+}
+
+#[test]
+fn a_googletest_run_inside_ctest_loses_its_passes() {
+    let passes = lines(30, |n| format!("[ RUN      ] A.{0}\n[       OK ] A.{0} (0 ms)", word(n)));
+    let failure = "[ RUN      ] A.C\nt.cc:4: Failure\n[  FAILED  ] A.C (0 ms)\n";
+    let start = "Test project /a\n1/1 Test #1: all ....***Failed    0.01 sec\n[==========] Running 31 tests\n";
+    let text = run("ctest --output-on-failure", &format!("{start}{passes}{failure}0% tests passed\n"));
+    assert_has(&text, &[failure]);
+    assert!(!text.contains("OK ]"), "{text}");
+}
+
+#[test]
 fn what_passing_go_tests_log_goes_only_beside_a_failure() {
     let pass = |name: &str, log: &str| format!("=== RUN   {name}\n    a_test.go:4: {log}\n--- PASS: {name} (0.00s)\n");
     let passes: String = (0..20).map(|n| pass(&format!("Test{}", word(n)), &format!("seeded {}", word(n)))).collect();

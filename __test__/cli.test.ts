@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { projectSessionDir } from "../lib/paths.cjs";
+import { loadAddon } from "../lib/addon.cjs";
 import { oldestNode, writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { handleIn, projectRoot, sandbox } from "./support/pi.ts";
-import { assistant, idOf, sessionText, toolResult, user } from "./support/sessions.ts";
+import { assistant, idOf, projectSessionDir, sessionText, toolResult, user } from "./support/sessions.ts";
 
 const BIN = join(projectRoot, "bin/pi-stow.js");
 const HOSTILE = "ledger \x1b]0;title\x07\x1b[2J\x9b2J wiped";
@@ -41,6 +41,15 @@ test("help lists every command, each has its own, and mistakes point to it", () 
   expect(run(["serch"])).toMatchObject({ status: 2, stderr: expect.stringMatching(/no command "serch".*\n.*--help/) });
   expect(run(["search", "--bogus"])).toMatchObject({ status: 2, stderr: expect.stringContaining("search --help") });
   expect(run(["search", "x", "--since", "2026-02-30"]).stderr).toContain("takes a date");
+});
+
+test("the help names every agent of the addon's table, even where the addon does not load", () => {
+  const { box, run } = setUp();
+  const { stdout } = run(["sessions", "--help"], { PI_STOW_ADDON: box.write("broken.node", "x") });
+  const names = loadAddon()
+    .knownAgents()
+    .map(({ name }) => name);
+  expect(stdout).toContain(`${names.join(", ")} or all`);
 });
 
 describe("search", () => {

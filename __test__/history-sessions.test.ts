@@ -3,10 +3,18 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { analyzeSession, getHistory, listSessions, searchHistory } from "../lib/index.cjs";
-import { projectSessionDir } from "../lib/paths.cjs";
 import { oldestNode, writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { projectRoot, sandbox } from "./support/pi.ts";
-import { assistant, claudeCodeText, codexText, idOf, sessionText, toolResult, user } from "./support/sessions.ts";
+import {
+  assistant,
+  claudeCodeText,
+  codexText,
+  idOf,
+  projectSessionDir,
+  sessionText,
+  toolResult,
+  user,
+} from "./support/sessions.ts";
 
 const search = (args) => ({ tool: "history_search", args });
 const calls = (name, args) => assistant([{ type: "toolCall", id: "c", name, arguments: args }]);
@@ -152,4 +160,27 @@ test.each([
   const found = [["search", "kiln"], ["sessions"], ["report"]].map((args) => cli(args, env) !== undefined);
   expect(found).toEqual([isOurs, isOurs, isOurs]);
   expect(cli(["get", idOf(0)], env).text).toBe("kiln");
+});
+
+test.each([
+  ["PI_CODING_AGENT_SESSION_DIR", "pi", "", (cwd) => sessionText([user("kiln")], { cwd })],
+  ["CLAUDE_CONFIG_DIR", "claude-code", "projects/any", (cwd) => claudeCodeText("kiln", cwd)],
+  ["CODEX_HOME", "codex", "archived_sessions", (cwd) => codexText("kiln", cwd)],
+])("%s moves an agent's sessions, and may start with ~", (variable, agent, folder, write) => {
+  const box = sandbox();
+  writeIn(join(box.env.HOME, "moved", folder), "s.jsonl", write(box.cwd));
+  const listed = (value) => cliIn(box)(["sessions", "--agent", agent], { [variable]: value })?.sessions;
+  expect(listed("~/moved")).toMatchObject([{ agent, firstPrompt: "kiln" }]);
+  expect(listed("")).toBeUndefined();
+});
+
+test("a project's sessionDir wins over the user's, and a damaged settings file is passed over", () => {
+  const box = sandbox();
+  for (const name of ["users", "projects"]) box.write(`${name}/s.jsonl`, sessionText([user(name)], { cwd: box.cwd }));
+  const prompts = () => cliIn(box)(["sessions"]).sessions.map((session) => session.firstPrompt);
+  writeIn(box.agentDir, "settings.json", JSON.stringify({ sessionDir: join(box.cwd, "users") }));
+  box.write(".pi/settings.json", "{ oops");
+  expect(prompts()).toEqual(["users"]);
+  box.write(".pi/settings.json", JSON.stringify({ sessionDir: "projects" }));
+  expect(prompts()).toEqual(["projects"]);
 });

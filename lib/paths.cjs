@@ -31,12 +31,4 @@ function stowPaths(agentDir = defaultAgentDir()) {
   };
 }
 
-/**
- * Where pi keeps the sessions of a working directory, unless it was told otherwise.
- * @param {string} agentDir
- * @param {string} cwd
- */
-const projectSessionDir = (agentDir, cwd) =>
-  join(agentDir, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
-
-module.exports = { expandHome, projectSessionDir, stowPaths };
+module.exports = { expandHome, stowPaths };

@@ -1,76 +1,16 @@
 "use strict";
 
-// Where agents keep their sessions. The tools, the API and every CLI command find a project's this way.
+// The tools, the API and every CLI command find a project's sessions this way. Each format knows its agent's folders.
 
-const { existsSync, readdirSync, readFileSync } = require("node:fs");
 const { homedir } = require("node:os");
-const { basename, join, resolve } = require("node:path");
+const { resolve } = require("node:path");
 const { loadAddon } = require("./addon.cjs");
-const { expandHome, projectSessionDir, stowPaths } = require("./paths.cjs");
+const { AGENT_TITLES } = require("./agents.cjs");
+const { stowPaths } = require("./paths.cjs");
 
 /** @typedef {import("./native.js", { with: { "resolution-mode": "import" } }).Agent} Agent */
 
-/**
- * @param {string} settingsFile
- * @returns {string | undefined}
- */
-function sessionDirIn(settingsFile) {
-  try {
-    const { sessionDir } = JSON.parse(readFileSync(settingsFile, "utf8"));
-    return typeof sessionDir === "string" ? sessionDir : undefined;
-  } catch {
-    return undefined; // pi's file, and pi's to complain about
-  }
-}
-
-/** @type {(variable: string, name: string) => string} */
-const homeOf = (variable, name) => resolve(expandHome(process.env[variable] || join(homedir(), name)));
-
-/**
- * The folders in `parent` that an agent may have named after `cwd`, or after a place in one of its repository's worktrees.
- * @param {string} parent
- * @param {string} cwd
- * @param {(folder: string) => string} nameOf
- * @returns {string[]}
- */
-function foldersOfProject(parent, cwd, nameOf) {
-  if (!existsSync(parent)) return [];
-  const roots = loadAddon().projectRoots(cwd);
-  const starts = roots.map((root) => nameOf(root).replace(/-+$/, "").toLowerCase());
-  const others = readdirSync(parent).filter((name) => starts.some((start) => name.toLowerCase().startsWith(start)));
-  return [...new Set([nameOf(cwd), ...others.sort()])].map((name) => join(parent, name));
-}
-
-/** Claude Code cuts a folder's name here, and adds a hash of its own. */
-const CLAUDE_NAME_CHARS = 200;
-
-/** @param {string} folder */
-const claudeName = (folder) => folder.replace(/[^a-zA-Z0-9]/g, "-").slice(0, CLAUDE_NAME_CHARS);
-
-/**
- * The folders that may hold a project's sessions, or every project's. Some hold other projects' too.
- * @type {Record<Agent, (cwd: string, allProjects: boolean, agentDir: string) => string[]>}
- */
-const FOLDERS = {
-  pi(cwd, allProjects, agentDir) {
-    const chosen =
-      process.env.PI_CODING_AGENT_SESSION_DIR ||
-      (sessionDirIn(join(cwd, ".pi", "settings.json")) ?? sessionDirIn(join(agentDir, "settings.json")));
-    const sessions = join(agentDir, "sessions");
-    const standard = allProjects
-      ? [sessions]
-      : foldersOfProject(sessions, cwd, (folder) => basename(projectSessionDir(agentDir, folder)));
-    return [...standard, ...(chosen ? [resolve(cwd, expandHome(chosen))] : [])];
-  },
-  "claude-code"(cwd, allProjects) {
-    const projects = join(homeOf("CLAUDE_CONFIG_DIR", ".claude"), "projects");
-    const isNamed = !allProjects && existsSync(join(projects, claudeName(cwd)));
-    return isNamed ? foldersOfProject(projects, cwd, claudeName) : [projects];
-  },
-  codex: () => ["sessions", "archived_sessions"].map((name) => join(homeOf("CODEX_HOME", ".codex"), name)),
-};
-
-const AGENTS = /** @type {Agent[]} */ (Object.keys(FOLDERS));
+const AGENTS = /** @type {Agent[]} */ (Object.keys(AGENT_TITLES));
 
 /**
  * @param {string} name
@@ -89,8 +29,9 @@ function agentsNamed(name) {
  * @returns {{ paths: string[], cwd: string | undefined }}
  */
 function usualSessions({ agent = "pi", cwd = ".", allProjects = false, agentDir = stowPaths().agentDir }) {
-  const folders = agentsNamed(agent).flatMap((name) => FOLDERS[name](resolve(cwd), allProjects, agentDir));
-  return { paths: folders.filter((folder) => existsSync(folder)), cwd: allProjects ? undefined : resolve(cwd) };
+  const wanted = { agents: agentsNamed(agent), cwd: resolve(cwd), allProjects, userHome: homedir(), piHome: agentDir };
+  const paths = loadAddon().sessionFolders(wanted, process.env);
+  return { paths: paths.map((path) => resolve(path)), cwd: allProjects ? undefined : wanted.cwd };
 }
 
 /**

@@ -1,6 +1,7 @@
 // Builds the addon with plain cargo, since pi installs no devDependencies. `--dev` skips optimisation.
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
@@ -30,6 +31,25 @@ function compile() {
 }
 
 /**
+ * Writes the core's table of agents for code that has to work without the addon, such as the CLI's help.
+ * @param {string} binary
+ * @returns {string} The declaration of their names' type.
+ */
+function writeAgents(binary) {
+  /** @type {{ name: string, title: string }[]} */
+  const agents = createRequire(import.meta.url)(binary).knownAgents();
+  const titles = Object.fromEntries(agents.map(({ name, title }) => [name, title]));
+  const source = `// Generated from src/session/formats/mod.rs by npm run build. Do not edit.
+// biome-ignore-all format: generated
+"use strict";
+
+exports.AGENT_TITLES = ${JSON.stringify(titles, null, 2)};
+`;
+  writeFileSync(join(root, "lib", "agents.cjs"), source);
+  return `export type Agent = ${agents.map(({ name }) => JSON.stringify(name)).join(" | ")}\n`;
+}
+
+/**
  * @param {string} cause
  * @returns {never}
  */
@@ -50,5 +70,5 @@ renameSync(`${binary}.new.node`, binary);
 
 if (napiCli) {
   const { dts } = await napiCli.generateTypeDef({ typeDefDir, cwd: root, constEnum: false });
-  writeFileSync(join(root, "lib", "native.d.ts"), dts);
+  writeFileSync(join(root, "lib", "native.d.ts"), `${dts}\n${writeAgents(binary)}`);
 }

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+
 export const text = (value) => [{ type: "text", text: value }];
 export const user = (content) => ({ role: "user", content });
 export const assistant = (content, more = {}) => ({
@@ -13,6 +15,10 @@ export const toolResult = (toolName, output) => ({
   toolName,
   content: text(output),
 });
+
+/** Where pi keeps the sessions of a working directory, unless it was told otherwise. */
+export const projectSessionDir = (agentDir, cwd) =>
+  join(agentDir, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
 
 export const idOf = (index) => `e${String(index).padStart(7, "0")}`;
 

@@ -1,4 +1,5 @@
 // The options with which every command chooses sessions.
+import { AGENT_TITLES } from "../../lib/agents.cjs";
 import type { SessionChoice } from "../../lib/index.cjs";
 import { UsageError } from "./command.ts";
 
@@ -19,7 +20,7 @@ export const LISTING_OPTIONS = {
   json: { type: "boolean" },
 } as const;
 
-export const AGENT_HELP = "pi (the default), claude-code, codex or all";
+export const AGENT_HELP = `${Object.keys(AGENT_TITLES).join(", ")} or all; the default is pi`;
 
 /** The named files and folders, or else this project's sessions. */
 export function chosenSessions(

@@ -10,7 +10,7 @@ export const showCommand: Command = {
 Usage: pi-stow show [options] <session id or file>
 
 An id, or a unique start or end of one, is looked for among every project's sessions of
-pi, Claude Code and Codex. Secrets are redacted and escape codes removed.
+every agent. Secrets are redacted and escape codes removed.
 
   -p, --path <path>  Look for the id in this file or folder instead; may be repeated
       --json         Print the result as JSON`,

@@ -1,6 +1,7 @@
 // `/stow continue`: starts a new session from an earlier one of any agent, with no call to a model.
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { AGENT_TITLES } from "../../lib/agents.cjs";
 import type { HandOverRequest, ListedSession } from "../../lib/native.js";
 import { usualSessions } from "../../lib/sessions.cjs";
 import type { Runtime } from "../runtime.ts";
@@ -15,7 +16,6 @@ const PREVIEW_FILES = 6;
 const OLDER = "Older sessions";
 const START = "Start a new session from it";
 const BACK = "Back to the list";
-const AGENT_TITLES = { pi: "pi", "claude-code": "Claude Code", codex: "Codex" };
 
 const timeOf = (session: ListedSession): string => session.lastActive.slice(0, 16).replace("T", " ");
 

@@ -16,7 +16,7 @@ exports.SETTINGS = { type: "object", expects: "an object", accepts: ((value) => 
   } },
   history: { type: "object", expects: "an object", accepts: ((value) => false), required: ["enabled","otherAgents"], fields: {
     enabled: { title: "History tools", description: "Offer history_search and history_get to the model.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
-    otherAgents: { title: "History: other agents", description: "Let the model search this project's Claude Code and Codex sessions.", default: false, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
+    otherAgents: { title: "History: other agents", description: "Let the model search other agents' sessions too, such as Claude Code's.", default: false, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
   } },
   web: { type: "object", expects: "an object", accepts: ((value) => false), required: ["enabled","allowHosts","exaFallback","distillModel","exaBaseUrl","exaKeylessUrl","context7BaseUrl","githubBaseUrl"], fields: {
     enabled: { title: "Web tools", description: "Offer the five web tools to the model.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },

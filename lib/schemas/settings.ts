@@ -49,7 +49,7 @@ const pruning = group({
 
 const history = group({
   enabled: on("History tools", "Offer history_search and history_get to the model."),
-  otherAgents: off("History: other agents", "Let the model search this project's Claude Code and Codex sessions."),
+  otherAgents: off("History: other agents", "Let the model search other agents' sessions too, such as Claude Code's."),
 });
 
 const web = group({

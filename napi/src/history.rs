@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 
-use crate::guard::{Cancellation, Job, Result, count, guard, job};
+use crate::guard::{Cancellation, Job, count, job};
 use crate::sessions::{Agent, SkippedFile, display, find};
 use crate::store::StoreOptions;
 use pi_stow::checkpoint::{HAND_OVER_BYTES, hand_over};
@@ -291,12 +291,6 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
             reply: fetched.reply,
         })
     })
-}
-
-/// The roots of the checkouts of the repository that holds `cwd`, its own first. Empty outside a repository.
-#[napi]
-pub fn project_roots(cwd: String) -> Result<Vec<String>> {
-    guard(|| Ok(session::project_roots(&cwd)))
 }
 
 /// Models fill unused parameters with empty text.

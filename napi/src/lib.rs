@@ -1,6 +1,7 @@
 //! The boundary with Node: type conversion and the panic guard. Doc comments here become the
 //! TypeScript documentation.
 
+pub mod agents;
 pub mod checkpoint;
 pub mod compact;
 pub mod compare;

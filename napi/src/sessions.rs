@@ -10,12 +10,8 @@ use pi_stow::history::{self, ListRequest, Overview, Period};
 use pi_stow::session::{self, Found, Session};
 use pi_stow::{Error, Result};
 
-#[napi(string_enum = "kebab-case")]
-pub enum Agent {
-    Pi,
-    ClaudeCode,
-    Codex,
-}
+/// An agent's name. The build declares the TypeScript type of these, from the core's table.
+pub type Agent = String;
 
 #[napi(object)]
 pub struct SkippedFile {
@@ -108,16 +104,6 @@ pub(super) fn find(jsonl: Option<String>, paths: &[String], cwd: Option<&str>) -
 
 pub(super) fn display(path: &Path) -> String {
     path.to_string_lossy().into_owned()
-}
-
-impl From<session::Agent> for Agent {
-    fn from(agent: session::Agent) -> Self {
-        match agent {
-            session::Agent::Pi => Self::Pi,
-            session::Agent::ClaudeCode => Self::ClaudeCode,
-            session::Agent::Codex => Self::Codex,
-        }
-    }
 }
 
 impl From<session::SkippedFile> for SkippedFile {

@@ -142,7 +142,7 @@ impl<'a> Searcher<'a> {
         // Only to count their matches, a large search opens no other files.
         let opens_files = wants_results || scan.is_small();
         let store = request.store.as_ref().filter(|_| opens_files);
-        let has_saved = scan.sessions().iter().any(|session| session.agent == Agent::ClaudeCode);
+        let has_saved = scan.sessions().iter().any(|session| session.agent.saves_results());
         Self {
             prefilter: Prefilter::new(query, store.is_some(), has_saved && opens_files),
             originals: store.map(|store| Originals::new(store, wants_results, scan.cancel())),

@@ -1,37 +1,37 @@
 //! The agents whose sessions can be read.
 
+use std::path::PathBuf;
+
 use super::entry::{Entry, content_id};
+use super::folders::Lookup;
 use super::format::{Format, Guess};
-use super::formats::{ClaudeCode, Codex, Pi};
 use super::json::is_json;
 
-/// The program that wrote a session.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Agent {
-    #[default]
-    Pi,
-    ClaudeCode,
-    Codex,
-}
+pub use super::formats::Agent;
 
 impl Agent {
-    pub const ALL: [Self; 3] = [Self::Pi, Self::ClaudeCode, Self::Codex];
+    /// What options and results call it.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
 
     /// Its name as its makers write it.
     pub fn title(self) -> &'static str {
-        match self {
-            Self::Pi => "pi",
-            Self::ClaudeCode => "Claude Code",
-            Self::Codex => "Codex",
-        }
+        self.row().title
     }
 
     pub(super) fn format(self) -> &'static dyn Format {
-        match self {
-            Self::Pi => &Pi,
-            Self::ClaudeCode => &ClaudeCode,
-            Self::Codex => &Codex,
-        }
+        self.row().format
+    }
+
+    /// Those of its usual folders that exist and may hold the wanted sessions. Some hold other projects' too.
+    pub fn folders(self, lookup: &Lookup) -> Vec<PathBuf> {
+        self.format().folders(lookup).into_iter().filter(|folder| folder.exists()).collect()
+    }
+
+    /// Whether it keeps large results in files, which [`super::Session::saved_result`] reads.
+    pub fn saves_results(self) -> bool {
+        self.format().quirks().saves_results
     }
 
     /// One line, which needs no header. `None` if it is malformed; valid JSON of an unknown shape is
@@ -59,5 +59,11 @@ impl Agent {
     /// The id of an entry that is written without one.
     pub fn implied_id(self, line: &[u8]) -> Option<String> {
         self.format().links(line)?.id.is_none().then(|| content_id(line))
+    }
+}
+
+impl From<Agent> for String {
+    fn from(agent: Agent) -> Self {
+        agent.name().to_owned()
     }
 }

@@ -116,7 +116,7 @@ impl Turn {
     /// Codex states its model before every prompt.
     fn repeats_model(&mut self, entry: &Entry) -> bool {
         let Body::ModelChange { model, .. } = &entry.body else { return false };
-        std::mem::replace(&mut self.model, model.to_string()) == **model && self.agent != Agent::Pi
+        std::mem::replace(&mut self.model, model.to_string()) == **model && self.agent.format().quirks().restates_model
     }
 
     fn finish(&mut self, mut visit: impl FnMut(&Entry) -> Result<()>) -> Result<()> {

@@ -4,7 +4,6 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::agent::Agent;
 use super::entry::{Block, Body, Entry};
 use super::source::Session;
 
@@ -18,7 +17,8 @@ impl Entry<'_> {
     /// entries with one content in a family of forks, and [`Copies`] tells a copy from a repeat.
     pub fn fingerprint(&self, session: &Session) -> u64 {
         let mut hasher = FxHasher::default();
-        if session.agent == Agent::Codex {
+        let has_lineage = session.agent.format().quirks().has_lineage;
+        if has_lineage {
             session.family.hash(&mut hasher);
         } else {
             self.copy_of.as_deref().unwrap_or(&self.id()).hash(&mut hasher);
@@ -33,7 +33,7 @@ impl Entry<'_> {
             Body::Assistant(reply) => reply.usage.map(|usage| usage.prompt().to_bits()).hash(&mut hasher),
             _ => {}
         }
-        hasher.finish() << 1 | if session.agent == Agent::Codex { MAY_REPEAT } else { 0 }
+        hasher.finish() << 1 | if has_lineage { MAY_REPEAT } else { 0 }
     }
 }
 

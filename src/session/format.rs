@@ -1,12 +1,21 @@
 //! What has to be known of an agent's session format. Each is one file in `formats/`.
 
 use std::hash::Hasher;
+use std::path::PathBuf;
 
 use rustc_hash::FxHasher;
 
 use super::entry::{Entry, Role};
+use super::folders::Lookup;
 
 pub(super) trait Format: Sync {
+    /// Where the agent keeps the wanted sessions. The folders need not exist, and may hold other projects' too.
+    fn folders(&self, lookup: &Lookup) -> Vec<PathBuf>;
+
+    fn quirks(&self) -> Quirks {
+        Quirks::default()
+    }
+
     /// What this line says of its session. `None` if it is not one that the format opens with.
     fn header(&self, line: &[u8]) -> Option<Header>;
 
@@ -30,6 +39,19 @@ pub(super) trait Format: Sync {
 
     /// False if a line that is guessed to be a tool's result is sure to report no failure.
     fn may_have_failed(&self, line: &[u8]) -> bool;
+}
+
+/// The habits of an agent that code outside its format has to allow for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Quirks {
+    /// A fork's copies keep neither id nor time, so only the header's [`Lineage`] relates two files.
+    pub has_lineage: bool,
+    /// It states its model before every prompt, changed or not.
+    pub restates_model: bool,
+    /// It keeps large results in files beside the session.
+    pub saves_results: bool,
+    /// Arguments and output may be strings that hold a second layer of JSON.
+    pub wraps_json: bool,
 }
 
 /// What the value of a key adds to an entry's text.

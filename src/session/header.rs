@@ -50,5 +50,6 @@ pub(super) fn read_header(source: impl Read, path: &Path) -> Result<(Agent, Head
         0 => "no line at its start is a JSON object",
         _ => "its first records are of none of their formats",
     };
-    partial.map_or_else(|| refuse(&format!("is not a pi session, nor one of Claude Code or Codex: {cause}")), Ok)
+    let others = Agent::ALL.map(Agent::title)[1..].join(" or ");
+    partial.map_or_else(|| refuse(&format!("is not a pi session, nor one of {others}: {cause}")), Ok)
 }

@@ -8,14 +8,13 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::agent::Agent;
 use super::files::{FileLister, session_name};
+use super::formats::CODEX_FOLDERS;
 use super::source::Session;
 use crate::Result;
 
 /// Ends a chain of forks that runs in a circle.
 const MAX_ANCESTORS: usize = 256;
-const CODEX_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 
 /// Finds bases. It lists each of Codex's homes once, and only if a session there has a base.
 #[derive(Default)]
@@ -61,7 +60,7 @@ impl Bases {
 pub(super) fn relate(sessions: &mut [Session]) {
     let mut parents: FxHashMap<String, String> = FxHashMap::default();
     let mut latest_names: FxHashMap<String, String> = FxHashMap::default();
-    for session in sessions.iter().filter(|session| session.agent == Agent::Codex) {
+    for session in sessions.iter().filter(|session| session.agent.format().quirks().has_lineage) {
         parents.extend(session.lineage.forked_from.clone().map(|parent| (session.id.clone(), parent)));
         // A replacement is named `…-<session id>_<file id>`, and the names sort by time.
         let name = name_of(&session.path);
@@ -70,7 +69,7 @@ pub(super) fn relate(sessions: &mut [Session]) {
             *latest = name.max(latest.as_str()).to_owned();
         }
     }
-    for session in sessions.iter_mut().filter(|session| session.agent == Agent::Codex) {
+    for session in sessions.iter_mut().filter(|session| session.agent.format().quirks().has_lineage) {
         let ancestors = std::iter::successors(Some(&session.id), |id| parents.get(*id));
         session.family = ancestors.take(MAX_ANCESTORS).last().cloned().unwrap_or_default();
         let name = name_of(&session.path);

@@ -8,7 +8,7 @@ use super::repository::{Checkout, Worktree, as_recorded, real_path};
 use super::source::Session;
 
 /// The folders in and below which the sessions of `cwd`'s repository ran. None if it is in no repository.
-pub fn project_roots(cwd: &str) -> Vec<String> {
+pub(super) fn project_roots(cwd: &str) -> Vec<String> {
     let roots = Checkout::around(Path::new(cwd)).map(|checkout| checkout.roots());
     roots.iter().flatten().map(|root| as_recorded(root)).collect()
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 use serde_json::Value;
 
-use super::agent::Agent;
 use super::chunk::MAX_LINE_BYTES;
 use super::entry::{Block, Entry};
 use super::source::Session;
@@ -23,7 +22,7 @@ const MAX_NESTING: usize = 6;
 impl Session {
     /// The whole of the result that `entry` stands for. `None` if it stands for none, or the file is gone.
     pub fn saved_result(&self, entry: &Entry) -> Option<String> {
-        let result = entry.tool_result().filter(|_| self.agent == Agent::ClaudeCode)?;
+        let result = entry.tool_result().filter(|_| self.agent.saves_results())?;
         let notice = head(result.blocks.iter().find_map(Block::text)?, NOTICE_CHARS);
         let named = regex!(r"saved to:? .*?([0-9A-Za-z_-]+)[/\\]tool-results[/\\]([0-9A-Za-z_.-]*[0-9A-Za-z])");
         let named = named.captures(notice)?;

@@ -60,8 +60,8 @@ impl Skim {
                 }
             }
             if holds != Holds::Other {
-                // Codex wraps arguments and output in a second layer of JSON. Very deep arguments are not decoded.
-                let is_wrapped = agent == Agent::Codex && string.starts_with(b"{");
+                // Very deep arguments are not decoded.
+                let is_wrapped = string.starts_with(b"{") && format.quirks().wraps_json;
                 if is_wrapped || depth > key_depth + MAX_DEPTH {
                     return false;
                 }

@@ -1,5 +1,6 @@
 //! Claude Code's sessions. They have no header, and a reply is written as one line for each block.
 
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
@@ -8,7 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage};
-use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, link};
+use crate::session::folders::Lookup;
+use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, Quirks, link};
 use crate::session::json::{Json, JsonText, TextOrList};
 
 /// Claude Code writes these in the user's name.
@@ -106,7 +108,26 @@ struct Piece<'a> {
     source: Json<'a>,
 }
 
+/// Claude Code cuts a folder's name here, and adds a hash of its own.
+const FOLDER_NAME_CHARS: usize = 200;
+
+/// What Claude Code calls the folder of a working directory's sessions. It counts characters as JavaScript does.
+fn folder_name(cwd: &str) -> String {
+    let letter = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    cwd.encode_utf16().take(FOLDER_NAME_CHARS).map(letter).collect()
+}
+
 impl Format for ClaudeCode {
+    fn folders(&self, lookup: &Lookup) -> Vec<PathBuf> {
+        let projects = lookup.home("CLAUDE_CONFIG_DIR", ".claude").join("projects");
+        let is_named = !lookup.all_projects && projects.join(folder_name(lookup.cwd)).exists();
+        if is_named { lookup.project_folders(&projects, folder_name) } else { vec![projects] }
+    }
+
+    fn quirks(&self) -> Quirks {
+        Quirks { saves_results: true, ..Quirks::default() }
+    }
+
     fn header(&self, line: &[u8]) -> Option<Header> {
         let record: Envelope = serde_json::from_slice(line).ok()?;
         let is_ours = !record.session_id.is_empty() || !record.leaf_uuid.is_empty();

@@ -1,12 +1,15 @@
 //! Codex's rollouts. Their lines have no ids and form one line of descent. The conversation is in the
 //! `response_item`s, which the events only repeat, except for the calls that a script makes.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::codex_calls::{self, in_pi_terms, may_be_script_call};
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Thinking, ToolCall, ToolResult, Usage};
-use crate::session::format::{Base, Format, Guess, Header, Holds, Lineage, Links, Parent, string_after};
+use crate::session::folders::Lookup;
+use crate::session::format::{Base, Format, Guess, Header, Holds, Lineage, Links, Parent, Quirks, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
 
@@ -73,7 +76,19 @@ struct Piece<'a> {
     image_url: JsonText<'a>,
 }
 
+/// The folders of Codex's home that hold sessions.
+pub const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
+
 impl Format for Codex {
+    fn folders(&self, lookup: &Lookup) -> Vec<PathBuf> {
+        let home = lookup.home("CODEX_HOME", ".codex");
+        FOLDERS.map(|name| home.join(name)).into()
+    }
+
+    fn quirks(&self) -> Quirks {
+        Quirks { has_lineage: true, restates_model: true, wraps_json: true, ..Quirks::default() }
+    }
+
     fn header(&self, line: &[u8]) -> Option<Header> {
         let payload = serde_json::from_slice::<Record>(line).ok().filter(|it| &*it.kind == "session_meta")?.payload?;
         let is_subagent = payload.source.parse::<Value>().is_some_and(|source| source.get("subagent").is_some());

@@ -1,6 +1,7 @@
 //! pi's sessions, in formats 1 to 3.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Deserializer as _};
 use crate::session::entry::{
     Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage, message_in,
 };
+use crate::session::folders::Lookup;
 use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, link, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
@@ -93,7 +95,34 @@ struct Piece<'a> {
     data: JsonText<'a>,
 }
 
+/// What pi calls the folder of a working directory's sessions.
+fn folder_name(cwd: &str) -> String {
+    let path = cwd.strip_prefix(['/', '\\']).unwrap_or(cwd);
+    format!("--{}--", path.replace(['/', '\\', ':'], "-"))
+}
+
+/// The `sessionDir` of the settings in `folder`. A damaged file is pi's to complain about.
+fn session_dir_in(folder: &Path) -> Option<String> {
+    let text = std::fs::read(folder.join("settings.json")).ok()?;
+    let settings: serde_json::Value = serde_json::from_slice(&text).ok()?;
+    settings["sessionDir"].as_str().map(str::to_owned)
+}
+
 impl Format for Pi {
+    fn folders(&self, lookup: &Lookup) -> Vec<PathBuf> {
+        let cwd = Path::new(lookup.cwd);
+        let sessions = lookup.pi_home.join("sessions");
+        let mut folders =
+            if lookup.all_projects { vec![sessions] } else { lookup.project_folders(&sessions, folder_name) };
+        let chosen = lookup
+            .variable("PI_CODING_AGENT_SESSION_DIR")
+            .or_else(|| session_dir_in(&cwd.join(".pi")))
+            .or_else(|| session_dir_in(lookup.pi_home))
+            .filter(|folder| !folder.is_empty());
+        folders.extend(chosen.map(|folder| cwd.join(lookup.expanded(&folder))));
+        folders
+    }
+
     fn header(&self, line: &[u8]) -> Option<Header> {
         let record = serde_json::from_slice::<Record>(line).ok().filter(|record| &*record.kind == "session")?;
         Some(Header {

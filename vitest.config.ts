@@ -7,6 +7,8 @@ export default defineConfig({
     projects: [
       // Most tests start the real pi, some of them several times.
       { test: { name: "main", include: ["__test__/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } },
+      // These take hundreds of megabytes of memory or disk.
+      { test: { name: "large", include: ["__test__/large/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } },
       // These compile the crate.
       {
         test: {

@@ -142,25 +142,3 @@ test("a session that is rewritten during scans gives true hits or a clear error"
   }
   expect((await searchHistory({ paths: [versions[0]], query: "ledger 2999" })).hits[0].entryId).toBe(idOf(2_999));
 });
-
-test.each([
-  ["history_search", { query: "filler words", scope: "project" }],
-  ["history_get", { entryId: "ffff", scope: "project" }],
-  ["bash", { command: "yes noisy | head -c 100000000" }],
-])("after an abort during %s, the session goes on", async (tool, args) => {
-  const box = sandbox();
-  const large = sessionText(
-    Array.from({ length: 20_000 }, () => user("filler words ".repeat(200))),
-    { cwd: box.cwd },
-  );
-  writeFileSync(join(box.sessionDir, "large.jsonl"), large);
-  const pi = await box.rpc({ steps: [{ tool, args }] });
-  const aborted = pi.prompt("go");
-  await pi.waitFor((event) => event.type === "tool_execution_start", 0);
-  await pi.send({ type: "abort" });
-  await aborted;
-  pi.model.remaining.push(printNoisy("later"));
-  await pi.prompt("again");
-  expect(pi.model.results.at(-1)).toContain("history_get");
-  expect(pi.events.filter((event) => event.type === "extension_error" || event.method === "notify")).toEqual([]);
-});

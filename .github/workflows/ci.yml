@@ -60,7 +60,7 @@ jobs:
       - name: Build natively
         if: runner.os != 'Linux'
         run: npm run build
-      - run: cargo test --locked
+      - run: cargo test --locked -- --include-ignored
       - name: Test the binary
         if: ${{ !endsWith(matrix.platform, 'musl') }}
         run: node scripts/release/smoke.mjs && npm run test:addon

@@ -21,7 +21,7 @@ import { BINDINGS, standardLibraryFor, targetDir } from "./cargo.ts";
 const TARGET = "x86_64-pc-windows-gnu";
 /** Node 24 crashes in Wine 8. */
 const NODE_VERSION = "22.24.0";
-const TESTS = ["history-api", "api-arguments", "platform"];
+const TESTS = ["history-api", "large/scan", "api-arguments", "platform"];
 
 const workDir = resolve(targetDir, "wine");
 const project = join(workDir, "project");
@@ -118,5 +118,6 @@ copyProject();
 copyFileSync(library, join(project, binaryName("win32-x64-msvc")));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : TESTS;
-const vitest = ["node_modules/vitest/vitest.mjs", "run", "--project", "main", "--maxWorkers", "1", ...chosen];
+const projects = ["--project", "main", "--project", "large"];
+const vitest = ["node_modules/vitest/vitest.mjs", "run", ...projects, "--maxWorkers", "1", ...chosen];
 process.exitCode = nodeUnderWine(["scripts/release/smoke.mjs"]) && nodeUnderWine(vitest) ? 0 : 1;

@@ -58,6 +58,7 @@ fn a_file_read_in_pieces_keeps_its_counts_and_its_bytes() {
 }
 
 #[test]
+#[ignore = "large: npm run test:large"]
 fn past_256_megabytes_the_start_and_the_end_are_used_and_it_says_so() {
     let folder = tempfile::tempdir().unwrap();
     let mut file = File::create(pi_file(folder.path())).unwrap();

@@ -102,6 +102,7 @@ proptest! {
 }
 
 #[test]
+#[ignore = "large: npm run test:large"]
 fn a_line_over_the_limit_is_counted_and_later_lines_keep_their_numbers() {
     let giant = line(0, "needle FILL").replace("FILL", &"x".repeat(MAX_LINE_BYTES));
     let session = session([header(Agent::Pi), &giant, &line(1, "needle")].join("\n"));

@@ -62,6 +62,20 @@ describe("search", () => {
     expect(run(["search", "absent"])).toMatchObject({ status: 1, stdout: "" });
   });
 
+  test("times are in UTC wherever it runs, and --until includes its day, as the help says", () => {
+    const { run } = setUp();
+    const count = (...args) => {
+      const { stdout } = run(["search", "ledger", "--json", ...args], { TZ: "Asia/Tokyo" });
+      return JSON.parse(stdout).hits.length;
+    };
+    expect(count("--until", "2026-01-01")).toBe(1);
+    expect(count("--until", "2026-01-02 00:01")).toBe(2);
+    expect(count("--until", "2026-01-02T00:01+09:00")).toBe(1);
+    expect(count("--since", "5000 weeks ago")).toBe(2);
+    expect(run(["search", "ledger", "--since", "7"]).stderr).toContain("takes a date");
+    for (const name of ["search", "sessions"]) expect(run([name, "--help"]).stdout).toContain("Node API's until");
+  });
+
   test("highlights matches, unless NO_COLOR is set", () => {
     const { run } = setUp();
     expect(run(["search", "balancing"], { FORCE_COLOR: "1" }).stdout).toContain("\x1b[1;33mbalanced\x1b[0m");

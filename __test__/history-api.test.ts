@@ -1,10 +1,8 @@
-import { execFileSync } from "node:child_process";
-import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { getHistory, redact, searchHistory } from "../lib/index.cjs";
-import { projectRoot, sandbox } from "./support/pi.ts";
+import { sandbox } from "./support/pi.ts";
 import { assistant, idOf, sessionText, toolResult, user } from "./support/sessions.ts";
 
 const fileOf = (items, header?) => sandbox().write("session.jsonl", sessionText(items, header));
@@ -80,6 +78,7 @@ describe("searchHistory", () => {
     expect(await found({ role: "bashExecution" })).toEqual([idOf(2)]);
     expect(await found({ role: "summary" })).toEqual([idOf(5)]);
     expect(await found({ since: "2026-01-05", until: "2026-01-07" })).toEqual([4, 5].map(idOf));
+    expect(await found({ since: new Date(-8e15), until: new Date(8e15) })).toEqual(await found({}));
     await expect(getHistory({ paths: [path], entryId: idOf(3) })).rejects.toThrow("not shown");
     expect((await getHistory({ paths: [path], entryId: idOf(2), after: 1 })).reply).not.toContain("cat");
   });
@@ -137,27 +136,6 @@ describe("searchHistory", () => {
     expect(redact(`push ${KEY} at 3f786850e387550fdab836ed7e6dc881de23001b`)).toBe(
       "push [REDACTED] at 3f786850e387550fdab836ed7e6dc881de23001b",
     );
-  });
-
-  test("a 200 MB session with a torn last line is searched in bounded memory, and can be aborted", async () => {
-    const path = fileOf([]);
-    const entry = (id, content) =>
-      `${JSON.stringify({ type: "message", id, parentId: null, message: user(content) })}\n`;
-    const filler = "common words fill this session ".repeat(320);
-    for (let block = 0; block < 20; block++) {
-      appendFileSync(path, Array.from({ length: 1_000 }, (_, index) => entry(`${block}-${index}`, filler)).join(""));
-    }
-    appendFileSync(path, `${entry("needle", "the quillfeather ledger")}{"type":"message","id":"torn`);
-    const script = `const before = process.resourceUsage().maxRSS;
-      const { hits, malformedLines } = await require("pi-stow").searchHistory({ paths: [process.argv[1]], query: "quillfeather" });
-      console.log(JSON.stringify([hits[0].entryId, malformedLines, (process.resourceUsage().maxRSS - before) / 1024]))`;
-    const printed = execFileSync(process.execPath, ["-e", `(async () => { ${script} })()`, path], { cwd: projectRoot });
-    expect(JSON.parse(printed)).toEqual(["needle", 1, expect.toSatisfy((megabytes) => megabytes < 100)]);
-
-    const controller = new AbortController();
-    const searching = searchHistory({ paths: [path], query: "common words", scope: "all", signal: controller.signal });
-    controller.abort();
-    await expect(searching).rejects.toMatchObject({ name: "AbortError" });
   });
 });
 

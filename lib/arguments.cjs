@@ -56,24 +56,4 @@ function check({ accepts, expects, fields, required = [] }, value, name) {
  */
 const checked = (schema, value, name = "options") => /** @type {T} */ (check(ARGUMENTS[schema], value, name));
 
-/** @type {Record<string, number>} */
-const MINUTES = { m: 1, h: 60, d: 1_440, w: 10_080 };
-const AGE = /^(?<count>\d{1,5}) ?(?<unit>[mhdw])(?:in(?:ute)?s?|ours?|ays?|eeks?)?(?: ago)?$/;
-
-/**
- * A date, or an age such as `7d`, as an ISO time.
- * @param {string} name
- * @param {string | number | Date | undefined} time
- */
-function isoTime(name, time) {
-  if (time === undefined) return undefined;
-  const { count, unit = "" } = AGE.exec(String(time))?.groups ?? {};
-  const date = new Date(count ? Date.now() - Number(count) * (MINUTES[unit] ?? 0) * 60_000 : time);
-  // `Date` takes 30 February for a day in March.
-  const day = /^\d{4}-\d\d-\d\d/.exec(String(time))?.[0];
-  if (Number.isNaN(date.getTime()) || (day && !new Date(day).toJSON()?.startsWith(day)))
-    throw invalid(`${name}: ${describe(time)} is not a date. Write it as 2026-01-31, or as an age such as 7d.`);
-  return date.toISOString();
-}
-
-module.exports = { checked, invalid, isoTime };
+module.exports = { checked, describe, invalid };

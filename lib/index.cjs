@@ -3,7 +3,8 @@
 // The API for Node scripts, which schemas/api.ts describes. Plain assignments to `exports` let ESM import the names.
 
 const { abortable, loadAddon } = require("./addon.cjs");
-const { checked, invalid, isoTime } = require("./arguments.cjs");
+const { checked, invalid } = require("./arguments.cjs");
+const { checkedTime, isoTime } = require("./dates.cjs");
 const { stowPaths } = require("./paths.cjs");
 const { usualSessions, withSessions } = require("./sessions.cjs");
 
@@ -53,13 +54,13 @@ exports.handOver = async (given) => {
 /** @type {Api["analyzeSession"]} */
 exports.analyzeSession = async (pathOrOptions) => {
   const given = typeof pathOrOptions === "string" ? { paths: [pathOrOptions] } : pathOrOptions;
-  const { signal, onProgress, ...options } = checked("analyzeOptions", given);
+  const { signal, onProgress, since, ...options } = checked("analyzeOptions", given);
   const progress = new (loadAddon().ReportProgress)();
   const tell = () => onProgress?.({ doneBytes: progress.doneBytes, totalBytes: progress.totalBytes });
   const timer = onProgress && setInterval(tell, PROGRESS_INTERVAL_MS);
   try {
     const report = await abortable(signal, (cancellation) =>
-      loadAddon().analyzeSession(resolved(options), progress, cancellation),
+      loadAddon().analyzeSession({ ...resolved(options), since: checkedTime("since", since) }, progress, cancellation),
     );
     tell();
     return report;

@@ -1,5 +1,6 @@
 // The options with which every command chooses sessions.
 import { AGENT_TITLES } from "../../lib/agents.cjs";
+import { parseTime } from "../../lib/dates.cjs";
 import type { SessionChoice } from "../../lib/index.cjs";
 import { UsageError } from "./command.ts";
 
@@ -31,15 +32,19 @@ export function chosenSessions(
   return { agent: (values.agent ?? "pi") as SessionChoice["agent"], allProjects: values["all-projects"] };
 }
 
-/** A date alone means that whole day, in UTC as the commands show it. Ages are the API's to read. */
-export function timeOf(flag: "since" | "until", typed: string | undefined): string | number | undefined {
-  if (typed === undefined || /^\d{1,5}[mhdw]$/.test(typed)) return typed;
-  const [, date, clock, zone] = /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-][\d:]+)?)?$/.exec(typed) ?? [];
-  const time = Date.parse(`${date}T${clock ?? "00:00"}${zone ?? "Z"}`);
-  if (!date || Number.isNaN(time) || !new Date(date).toISOString().startsWith(date)) {
+/** Stands below the options of each command that takes `--until`. */
+export const DATES_HELP = `Dates and times are in UTC. --until 2026-01-31 includes that whole day, while the
+Node API's until stops where the day begins.`;
+
+/** A date alone means that whole day, in UTC as the commands show it. */
+export function timeOf(flag: "since" | "until", typed: string | undefined): number | undefined {
+  if (typed === undefined) return undefined;
+  const parsed = parseTime(typed, "utc");
+  // `Date` would take a mistyped age such as "7" for a day in 2001.
+  if (!parsed || parsed.form === "other") {
     throw new UsageError(`--${flag} takes a date such as 2026-01-31, or an age such as 7d, not "${typed}".`);
   }
-  return flag === "until" && !clock ? time + DAY_MS : time;
+  return flag === "until" && parsed.form === "day" ? parsed.time + DAY_MS : parsed.time;
 }
 
 export const minuteOf = (timestamp: string): string => timestamp.slice(0, 16).replace("T", " ");

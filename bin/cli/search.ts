@@ -1,6 +1,6 @@
 import { type Hit, type SearchOptions, type SearchResult, searchHistory } from "../../lib/index.cjs";
 import { type Command, parse, UsageError, wholeNumber } from "./command.ts";
-import { AGENT_HELP, chosenSessions, LISTING_OPTIONS, minuteOf, timeOf } from "./project.ts";
+import { AGENT_HELP, chosenSessions, DATES_HELP, LISTING_OPTIONS, minuteOf, timeOf } from "./project.ts";
 import { harmless, printJson, printText, style, warn } from "./terminal.ts";
 
 function highlighted({ snippet, highlights }: Hit): string {
@@ -53,10 +53,12 @@ Hits are ranked. Text in double quotes must match as written: pi-stow search '"n
   -p, --path <path>    Search this file or folder instead; may be repeated
   -r, --role <role>    user, assistant, toolResult, bashExecution, custom or summary
   -t, --tool-results   Include tool results, the text cut from them, and your ! commands
-      --since <when>   From a date in UTC (2026-01-31) or an age (7d)
+      --since <when>   From a date (2026-01-31) or an age (7d)
       --until <when>   Up to and including a date, or up to an age
   -n, --limit <count>  At most this many hits
       --json           Print the result as JSON
+
+${DATES_HELP}
 
 Exits with 0 if there are hits, 1 if there are none and 2 on an error.`,
 

@@ -1,6 +1,6 @@
 import { type ListedSession, listSessions } from "../../lib/index.cjs";
 import { type Command, parse, wholeNumber } from "./command.ts";
-import { AGENT_HELP, chosenSessions, LISTING_OPTIONS, minuteOf, timeOf } from "./project.ts";
+import { AGENT_HELP, chosenSessions, DATES_HELP, LISTING_OPTIONS, minuteOf, timeOf } from "./project.ts";
 import { harmless, printJson, printText, style, warn } from "./terminal.ts";
 
 const LISTED_FILES = 12;
@@ -33,10 +33,12 @@ it edited. pi-stow show <id> says more.
   -a, --all-projects   List every project's sessions
       --agent <name>   ${AGENT_HELP}
   -p, --path <path>    List this file or folder instead; may be repeated
-      --since <when>   Active from a date in UTC (2026-01-31) or an age (7d)
+      --since <when>   Active from a date (2026-01-31) or an age (7d)
       --until <when>   Begun up to and including a date, or up to an age
   -n, --limit <count>  At most this many sessions
       --json           Print the result as JSON
+
+${DATES_HELP}
 
 Exits with 0 if there are sessions, 1 if there are none and 2 on an error.`,
 

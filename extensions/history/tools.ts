@@ -1,6 +1,6 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { abortable } from "../../lib/addon.cjs";
-import { isoTime } from "../../lib/arguments.cjs";
+import { isoTime } from "../../lib/dates.cjs";
 import type { GetResult, ListResult } from "../../lib/native.js";
 import { hasCode } from "../errors.ts";
 import type { Runtime } from "../runtime.ts";

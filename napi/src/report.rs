@@ -22,8 +22,8 @@ pub struct AnalyzeOptions {
     pub paths: Vec<String>,
     /// Of the sessions in folders, only those of this working directory.
     pub cwd: Option<String>,
-    /// An ISO 8601 time in UTC. Earlier turns are not counted.
-    pub since: Option<String>,
+    /// Milliseconds since 1970. Earlier turns are not counted.
+    pub since: Option<f64>,
     /// The keys of `outputCompaction`.
     #[napi(ts_type = "object")]
     pub output_compaction: Option<serde_json::Value>,
@@ -192,7 +192,7 @@ fn analyze(given: AnalyzeOptions, bytes: &Bytes, cancel: &Cancel) -> pi_stow::Re
         model: given.model.map(|name| models.chosen(&name)).transpose()?,
         models,
         has_ideal_cache: given.ideal_cache == Some(true),
-        since: given.since.as_deref().map(report::time_of).transpose()?,
+        since: given.since.map(|time| time as u64),
     };
     let paths: Vec<PathBuf> = given.paths.into_iter().map(PathBuf::from).collect();
     let Found { sessions, skipped } = Session::find(&paths, given.cwd.as_deref())?;

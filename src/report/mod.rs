@@ -11,6 +11,6 @@ mod sight;
 mod tally;
 
 pub use analysis::Analysis;
-pub use options::{Models, Options, time_of};
+pub use options::{Models, Options};
 pub use sessions::analyze;
 pub use tally::{Share, Shares};

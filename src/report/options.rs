@@ -1,7 +1,6 @@
 //! What to replay a session with.
 
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
 use crate::compact;
 use crate::provider::{Model, known_models};
@@ -56,14 +55,6 @@ impl Models {
     fn find(&self, provider: &str, id: &str) -> Option<&Model> {
         self.0.iter().find(|entry| entry.id == id && entry.provider == provider)
     }
-}
-
-/// An ISO 8601 time in UTC, as milliseconds since 1970.
-pub fn time_of(since: &str) -> Result<u64> {
-    // A time before 1970 is not read, and excludes nothing.
-    let time = if since < "1970" { Ok(UNIX_EPOCH) } else { humantime::parse_rfc3339(since) };
-    let time = time.map_err(|_| Error::invalid(format!("since must be a time, not \"{}\".", one_line(since, 60))))?;
-    Ok(time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64)
 }
 
 fn unknown_model(name: &str) -> Error {

@@ -61,6 +61,23 @@ test("/stow context says what fills the window, and pins last until they are rem
   expect(await slash(pi, "/stow pin Be brief.")).toMatch(/^Nothing was pinned/);
 });
 
+test.each([
+  ["the window's", null],
+  ["the user's", 40_000],
+  ["an exceeded", 10_000],
+])("the bar is as full as the percentage says, of %s limit", async (_name, maxContextTokens) => {
+  const { box, steps } = project(2);
+  const pi = await box.rpc({ server: claude("direct"), steps: [...steps, done] });
+  await pi.prompt("Read them.");
+  if (maxContextTokens) await slash(pi, `/stow set pruning.maxContextTokens ${maxContextTokens}`);
+  const shown = await slash(pi, "/stow context");
+  const [, percent, limit, filled, free, label] = /(\d+)% of the limit of (\S+)\n([░▒▄▓█]*)(·*) (.*)/.exec(shown);
+  expect(label).toBe(`limit ${limit}`);
+  const cells = filled.length + free.length;
+  expect(Math.abs(filled.length - (cells * Math.min(percent, 100)) / 100)).toBeLessThan(1);
+  expect(percent > 100).toBe(maxContextTokens === 10_000);
+});
+
 describe.skipIf(!hasTmux)("in tmux", () => {
   test.each([
     [80, 24],

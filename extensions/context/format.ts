@@ -17,9 +17,6 @@ const PARTS = [
   { key: "results", name: "Results", mark: "█", colour: "accent" },
 ] as const;
 
-/** The bar ends at the first of these that holds the context. In a window of a million, the parts would be specks. */
-const BAR_ENDS = [25_000, 50_000, 100_000, 200_000, 500_000];
-
 const WHY: Partial<Record<Trigger, string>> = {
   pays: "the saving will cover the rewrite",
   "cold cache": "the cache is cold anyway",
@@ -37,23 +34,22 @@ export function headlineOf(overview: Overview): string {
   return `about ${whole(total)} tokens${share}`;
 }
 
-/** The parts in the order in which they are sent, then what is free, then the size at the bar's end. */
+/** The parts in the order in which they are sent, then what is free. Its end is the headline's 100%. */
 export function barOf(overview: Overview, width: number, paint: Paint): string {
-  const total = totalOf(overview);
-  const limit = overview.forecast.tokenLimit ?? Number.POSITIVE_INFINITY;
-  const end = Math.max(total, 1, Math.min(limit, BAR_ENDS.find((size) => size >= total) ?? 2 * total));
-  const scale = ` ${whole(end)}`;
-  const cells = Math.max(0, width - scale.length);
+  const limit = overview.forecast.tokenLimit;
+  const end = limit || Math.max(totalOf(overview), 1);
+  const label = limit ? ` limit ${whole(limit)}` : ` all ${whole(end)}`;
+  const cells = Math.max(0, width - label.length);
   let bar = "";
   let tokens = 0;
   let filled = 0;
   for (const { key, mark, colour } of PARTS) {
     tokens += overview.occupancy[key];
-    const reach = Math.round((cells * tokens) / end);
+    const reach = Math.min(cells, Math.round((cells * tokens) / end));
     bar += paint(colour, mark.repeat(reach - filled));
     filled = reach;
   }
-  return bar + paint("dim", "·".repeat(cells - filled) + scale);
+  return bar + paint("dim", "·".repeat(cells - filled) + label);
 }
 
 /** The parts that there are, the largest first. */

@@ -58,6 +58,25 @@ describe.skipIf(!hasTmux)("in tmux", () => {
     expect(terminal.model.requests[0].tools.map((tool) => tool.function.name)).not.toContain("history_get");
   });
 
+  test("it opens with a handful of settings, and Tab shows them all", async () => {
+    const box = sandbox();
+    const terminal = await startTerminal(box, {});
+    terminal.resize(80, 24);
+    await terminal.submit("/stow");
+    await terminal.shows(/pi-stow settings.*History: other agents +false.*Tab for all \d+ settings/s);
+    expect(terminal.screen()).not.toMatch(/\(1\/\d+\)/);
+
+    // In a field, neither Tab nor a character leaves the list.
+    terminal.press("Down", "Enter", "9", "0", "Tab", "k", "Enter");
+    await terminal.shows(/Context limit, tokens +90000.*Tab for all/s);
+    expect(loadSettings(stowPaths(box.agentDir)).settings.pruning.maxContextTokens).toBe(90_000);
+
+    terminal.press("Tab");
+    await terminal.shows(/pi-stow settings.*Context limit, tokens +90000.*\(1\/\d\d\).*Tab for the usual settings/s);
+    terminal.press("Tab");
+    await terminal.shows("Tab for all");
+  });
+
   test("subcommands, keys and values complete", async () => {
     const terminal = await startTerminal(sandbox(), {});
     terminal.type("/rtk");

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { bash, handleIn, sandbox } from "./support/pi.ts";
 import { assistant, idOf, sessionText, user } from "./support/sessions.ts";
+import { hasTmux, startTerminal } from "./support/terminal.ts";
 
 const search = (query, more = {}) => ({ tool: "history_search", args: { query, ...more } });
 const get = (entryId, more = {}) => ({ tool: "history_get", args: { entryId, ...more } });
@@ -121,11 +122,34 @@ test("/stow search lists hits, previews the chosen one and puts it into the edit
   const list = await pi.waitFor((event) => event.method === "select", 0);
   const choose = ({ id, options }) =>
     pi.child.stdin.write(`${JSON.stringify({ type: "extension_ui_response", id, value: options[0] })}\n`);
-  expect(list.options).toEqual([expect.stringMatching(/2026-01-01 00:00 pi sion-one +user +Name the flag/)]);
+  expect(list.options).toEqual([expect.stringMatching(/^ 1 2026-01-01 you +Name the flag/)]);
   choose(list);
   const preview = await pi.waitFor((event) => event.method === "select" && event.id !== list.id, 0);
+  expect(preview.title).toContain("user 2026-01-01 00:00, pi sion-one");
   expect(preview.title).toContain(`\n${INSTRUCTION}`);
   choose(preview);
   expect(await pi.waitFor((event) => event.method === "set_editor_text", 0)).toMatchObject({ text: INSTRUCTION });
   await handled;
+});
+
+test.skipIf(!hasTmux)("at 80 columns, /stow search gives most of each row to the match", async () => {
+  const box = sandbox();
+  const said = [
+    user(INSTRUCTION),
+    assistant(
+      `The depth of the queue is another matter altogether. The quill depth stays.${"\nAnd so on.".repeat(40)}`,
+    ),
+    assistant(`It is set in ${"deeply/nested/".repeat(6)}quill/depth.toml and nowhere else.`),
+  ];
+  writeIn(box.sessionDir, "earlier.jsonl", sessionText(said, { cwd: box.cwd }));
+  const terminal = await startTerminal(box, {});
+  terminal.resize(80, 24);
+  await terminal.submit("/stow search quill depth");
+  await terminal.shows(/3 of 3 matches.*cancel/s);
+  const rows = terminal.screen().match(/^.* 2026-01-0\d .*/gm);
+  expect(rows).toEqual(Array(3).fill(expect.stringMatching(/quill.depth/)));
+  expect(rows).toContainEqual(expect.stringContaining(INSTRUCTION.slice(0, 50)));
+
+  terminal.press(...Array(rows.findIndex((row) => row.includes("depth stays"))).fill("Down"), "Enter");
+  await terminal.shows(/pi sion-one.*And so on.*Back to the list.*cancel/s);
 });

@@ -96,6 +96,7 @@ impl Folder {
             let has_moved = |known: &Path| name_of(known) == name_of(session) && !known.exists();
             owners.sessions.retain(|known| !has_moved(Path::new(known)));
             owners.add(Some(&session.to_string_lossy()));
+            self.note_place(&session.to_string_lossy());
             self.set_owners(ledger, *handle, &owners)
         })
     }

@@ -1,7 +1,9 @@
 //! Removes orphans: the originals of deleted sessions. It can be stopped or killed at any point.
 
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashSet;
 
 use super::folder::Folder;
 use super::ledger::{Ledger, Usage};
@@ -48,7 +50,9 @@ impl Folder {
             return Ok(cleaned);
         }
 
+        let started = SystemTime::now();
         let all = self.survey(cancel)?;
+        self.renew_places(&all, started, cancel)?;
         let mut due = Vec::new();
         for original in &all {
             cancel.check()?;
@@ -77,6 +81,23 @@ impl Folder {
             files::touch(&stamp);
         }
         Ok(cleaned)
+    }
+
+    /// Notes where each owner is now, and removes the notes of sessions that own nothing.
+    fn renew_places(&self, all: &[Surveyed], surveyed_at: SystemTime, cancel: &Cancel) -> Result<()> {
+        let sessions: FxHashSet<&String> = all.iter().flat_map(|original| &original.owners.sessions).collect();
+        for session in &sessions {
+            cancel.check()?;
+            self.note_place(session);
+        }
+        let wanted: FxHashSet<_> = sessions.iter().map(|session| self.place_path(session)).collect();
+        for note in files::entries(&self.places_folder()).filter(|note| !wanted.contains(&note.path())) {
+            // A later note is of a session that the survey did not see.
+            if note.metadata().and_then(|file| file.modified()).is_ok_and(|written| written < surveyed_at) {
+                let _ = fs::remove_file(note.path());
+            }
+        }
+        Ok(())
     }
 
     fn restart_grace(&self, original: &Surveyed) {

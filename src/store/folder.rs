@@ -8,7 +8,7 @@ use super::Handle;
 const FORMAT_FOLDER: &str = "v1";
 const OWNERS_FORMAT_FOLDER: &str = "v1";
 
-/// A store on disk. `owners`, `adopt`, `cap` and `clean` each add the methods for their job.
+/// A store on disk. `owners`, `place`, `adopt`, `cap` and `clean` each add the methods for their job.
 #[derive(Clone, Debug)]
 pub struct Folder {
     /// The originals, their total and the lock.
@@ -44,6 +44,15 @@ impl Folder {
 
     pub fn record_path(&self, handle: Handle) -> PathBuf {
         self.records_folder().join(handle.shard()).join(handle.to_string())
+    }
+
+    /// Holds a note for each session of where it was last seen.
+    pub fn places_folder(&self) -> PathBuf {
+        self.owners_root.join("places")
+    }
+
+    pub fn place_path(&self, session: &str) -> PathBuf {
+        self.places_folder().join(Handle::of(session.as_bytes()).to_string())
     }
 
     /// Holds one locked file for each open session.

@@ -1,7 +1,7 @@
 //! Originals by handle, shared by every pi process of one user. `docs/formats.md` has the layout.
 //!
 //! An original stays while a session points to it (`owners`, `adopt`). It goes when those sessions are deleted
-//! (`clean`), when the store is full (`cap`), or with a process that saves no session (`run`).
+//! (`place`, `clean`), when the store is full (`cap`), or with a process that saves no session (`run`).
 
 mod adopt;
 mod cap;
@@ -12,6 +12,7 @@ mod handle;
 mod hold;
 mod ledger;
 mod owners;
+mod place;
 mod run;
 
 use std::fs::File;
@@ -115,6 +116,7 @@ impl Store {
         let mut owners = if is_new { Owners::default() } else { self.folder.owners_of(handle) };
         if owners.add(self.session.as_deref()) {
             self.folder.set_owners(&ledger, handle, &owners)?;
+            self.session.iter().for_each(|session| self.folder.note_place(session));
         }
         if is_intact {
             files::touch(&path);

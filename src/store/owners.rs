@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::{ErrorKind, Write};
-use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -80,13 +79,9 @@ impl Folder {
         if hold::is_held(&self.hold_path(session)) {
             return Claim::Open;
         }
-        let path = Path::new(session);
-        // pi's own folders are searched whole before anything goes, so a rename within them is found.
-        let is_in_usual_folder = || self.session_folders.iter().any(|usual| path.starts_with(usual) && usual.is_dir());
-        match fs::metadata(path) {
+        match fs::metadata(session) {
             Ok(_) => Claim::Saved,
-            Err(error) if error.kind() != ErrorKind::NotFound => Claim::Unreachable,
-            Err(_) if path.parent().is_some_and(Path::is_dir) || is_in_usual_folder() => Claim::Deleted,
+            Err(error) if error.kind() == ErrorKind::NotFound && self.is_deleted(session) => Claim::Deleted,
             Err(_) => Claim::Unreachable,
         }
     }

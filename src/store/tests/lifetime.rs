@@ -78,6 +78,7 @@ fn an_original_goes_with_the_last_of_its_sessions() {
     let own = home.stow("sessions/p/a.jsonl", "own");
     let shared = home.stow("sessions/p/a.jsonl", "shared");
     home.stow("elsewhere/b.jsonl", "shared");
+    home.stow("sessions/q/c.jsonl", "");
     fs::remove_dir_all(home.at("sessions/p")).unwrap();
     assert_eq!(home.clean(Cleaning::Now).removed, Usage { originals: 1, bytes: 3 });
     assert!(!home.has(own) && home.has(shared));
@@ -159,6 +160,73 @@ fn a_missing_folder_keeps_its_originals_until_the_session_turns_up_or_the_user_s
     assert!(!home.has(found) && home.has(lost));
     home.clean(Cleaning::NowWithMissingFolders);
     assert!(!home.has(lost));
+}
+
+const NESTED: &str = "sessions/p/agents/a.jsonl";
+const ABOVE_NESTED: [&str; 3] = ["sessions", "sessions/p", "sessions/p/agents"];
+
+#[test]
+fn an_empty_mount_point_at_any_level_is_a_missing_folder() {
+    for mount_point in ABOVE_NESTED {
+        let home = Home::new();
+        let handle = home.stow(NESTED, "text");
+        home.rename(mount_point, "drive");
+        fs::create_dir(home.at(mount_point)).unwrap();
+        assert_eq!(home.clean(Cleaning::Now).unreachable.originals, 1, "{mount_point}");
+
+        fs::remove_dir(home.at(mount_point)).unwrap();
+        home.rename("drive", mount_point);
+        home.delete(NESTED);
+        home.clean(Cleaning::Now);
+        assert!(!home.has(handle), "{mount_point}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_at_any_level_is_a_missing_folder() {
+    for link in ABOVE_NESTED.into_iter().chain([NESTED]) {
+        let home = Home::new();
+        home.stow(NESTED, "text");
+        home.stow("sessions/q/b.jsonl", "text");
+        home.delete("sessions/q/b.jsonl");
+        home.rename(link, "unplugged");
+        std::os::unix::fs::symlink(home.at("drive"), home.at(link)).unwrap();
+        assert_eq!(home.clean(Cleaning::Now).unreachable.originals, 1, "{link}");
+        assert_eq!(home.clean(Cleaning::NowWithMissingFolders).removed.originals, 1, "{link}");
+    }
+}
+
+#[test]
+fn a_drive_is_missing_although_pi_has_written_into_its_mount_point() {
+    let home = Home::new();
+    home.stow("sessions/p/a.jsonl", "on the drive");
+    let note = home.store().folder.place_path(home.at("sessions/p/a.jsonl").to_str().unwrap());
+    fs::write(note, serde_json::json!({ "inode": 2, "mount": home.at("sessions") }).to_string()).unwrap();
+    home.delete("sessions/p/a.jsonl");
+    home.stow("sessions/p/b.jsonl", "under the mount point");
+    assert_eq!(home.clean(Cleaning::Now).unreachable.originals, 1);
+}
+
+#[test]
+fn a_session_is_deleted_also_from_a_folder_that_was_restored_or_never_noted() {
+    let home = Home::new();
+    let restored = home.stow("sessions/p/a.jsonl", "restored");
+    home.rename("sessions/p", "backup");
+    home.rename("backup/a.jsonl", "sessions/p/a.jsonl");
+    home.clean(Cleaning::Now);
+    home.delete("sessions/p/a.jsonl");
+    home.clean(Cleaning::Now);
+    assert!(!home.has(restored));
+    home.let_days_pass(1);
+    home.clean(Cleaning::Now);
+    assert_eq!(files::entries(&home.store().folder.places_folder()).count(), 0);
+
+    let unnoted = home.stow("sessions/p/b.jsonl", "of an earlier release");
+    fs::remove_dir_all(home.store().folder.places_folder()).unwrap();
+    home.delete("sessions/p/b.jsonl");
+    home.clean(Cleaning::Now);
+    assert!(!home.has(unnoted));
 }
 
 #[test]

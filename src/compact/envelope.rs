@@ -41,19 +41,22 @@ pub fn with_status(text: &str, exit_code: Option<i32>) -> Cow<'_, str> {
 #[derive(Clone, Copy)]
 pub enum Size {
     Lines(usize, usize),
-    /// For an output whose lines are all there, and shorter.
+    /// All this many lines are there, with a path or a column that they share given once.
+    Regrouped(usize),
+    /// For any other output whose lines are all there, and shorter.
     Characters(usize, usize),
 }
 
 impl Size {
     /// No marker spells a longer one.
-    pub const LONGEST: Self = Self::Characters(200_000, 999_999_999);
+    pub const LONGEST: Self = Self::Regrouped(999_999);
 }
 
 /// The line that ends a result and names the way back: `history_get`, or else the stored file at `path`.
 pub fn marker(handle: Handle, path: Option<&Path>, size: Size) -> String {
     let size = match size {
         Size::Lines(shown, all) => format!("{shown} of {all} lines"),
+        Size::Regrouped(all) => format!("all {all} lines, without repeated paths or columns"),
         Size::Characters(shown, all) => format!("{shown} of {all} characters"),
     };
     match path {

@@ -126,13 +126,18 @@ impl Pipeline<'_> {
         // Events come first, because the output that they carry tells of the failures.
         let has_events = kind != Kind::Filtered && self.is_on(Stage::Json) && budget::keep_failed_events(document);
         let failures = if has_events { budget::find_failures(document) } else { self.failures(document, kind) };
-        let steps: [(Stage, Step); 7] = [
+        let steps: [(Stage, Step); 8] = [
             (Stage::Json, &|document| budget::summarize_json(document, text, budget)),
             (Stage::Git, &|document| diff::fit(document, budget)),
             (Stage::Logs, &|document| budget::fold_logs(document, budget)),
             (Stage::Search, &|document| {
                 let found = if kind == Kind::Matches { Vec::new() } else { hits::group(document, false) };
                 budget::cap_hits(document, if kind == Kind::Matches { files } else { &found }, budget);
+            }),
+            (Stage::Search, &|document| {
+                if files.is_empty() && self.command.searches() {
+                    budget::keep_every_file(document, budget);
+                }
             }),
             (Stage::Search, &|document| paths::fit(document, budget)),
             (Stage::Limit, &|document| budget::sample_tables(document, is_sorted, budget)),

@@ -128,10 +128,12 @@ fn shown(document: &Document, chars: usize, most_chars: usize) -> (String, Size)
     let (text, lines) = document.render();
     // The ranking keeps to the limit, unless a long path in the marker leaves no room for one line.
     let text = head(&text, most_chars).to_owned();
-    let cuts_within_lines = |(stage, _)| matches!(stage, Stage::Binary | Stage::Progress | Stage::Json | Stage::Limit);
+    let mut stages = document.savings().map(|(stage, _)| stage).filter(|&stage| stage != Stage::Ansi).peekable();
+    let is_regrouped = stages.peek().is_some() && stages.all(|stage| stage == Stage::Search);
     let size = match document.line_count() {
-        all if lines == all && document.savings().any(cuts_within_lines) => Size::Characters(char_count(&text), chars),
-        all => Size::Lines(lines, all),
+        all if lines < all => Size::Lines(lines, all),
+        all if is_regrouped => Size::Regrouped(all),
+        _ => Size::Characters(char_count(&text), chars),
     };
     (text, size)
 }

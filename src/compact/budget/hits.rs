@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::compact::clip::clip_line;
 use crate::compact::document::{Document, Protection, gap};
-use crate::compact::parsers::hits::File;
+use crate::compact::parsers::hits::{File, searched_files};
 use crate::compact::stage::Stage;
 
 /// A hit in a minified file is clipped to this.
@@ -12,15 +12,29 @@ const HIT_CHARS: usize = 300;
 /// What the gap after a file's hits mostly takes.
 const GAP_BYTES: usize = 28;
 
+/// For hits that are ranked as other text is, such as a log's records: each file keeps its first.
+pub fn keep_every_file(document: &mut Document, budget: usize) {
+    let mut files = searched_files(document.lines);
+    files.retain(|file| document.shown(file.lines.start).is_some());
+    let firsts = files.iter().map(|file| file.lines.start..file.lines.start + 1);
+    // Half is left for the ranking, which finds errors. With too many files for that, all get the same share.
+    if firsts.clone().map(|first| bytes(document, first) + GAP_BYTES).sum::<usize>() <= budget / 2 {
+        firsts.for_each(|first| document.protect(first, Protection::Pinned));
+    } else {
+        cap_hits(document, &files, budget);
+    }
+}
+
 /// Cuts the later hits of each of `files`, until they fit in `budget`.
 pub fn cap_hits(document: &mut Document, files: &[File], budget: usize) {
     if files.is_empty() || document.fits(budget) {
         return;
     }
     let rule = document.rule(Stage::Search, "hits in a file", Protection::Open);
+    let clipping = document.rule(Stage::Limit, "long hit", Protection::Open);
     for at in files.iter().flat_map(|file| file.lines.clone()) {
         if let Some(hit) = document.shown(at) {
-            document.rewrite(at, &clip_line(hit, HIT_CHARS, document.number(at)), rule);
+            document.rewrite(at, &clip_line(hit, HIT_CHARS, document.number(at)), clipping);
         }
     }
     let size_of = |document: &Document, File { lines, .. }: &File, cap: usize| {

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::allowance;
 use super::outliers::{Column, Trend};
 use crate::compact::document::{Document, Lines, Protection, Rule, indent_of, is_blank, line_span};
+use crate::compact::parsers::hits;
 use crate::compact::pattern::{ALARM, pattern};
 use crate::compact::shape::shape_of;
 use crate::compact::stage::Stage;
@@ -79,7 +80,7 @@ pub fn fold_logs(document: &mut Document, budget: usize) {
         let (fewest, examples) = if is_alarm { (FEWEST_ALARMS, ALARM_EXAMPLES) } else { (FEWEST_OF_A_SHAPE, 1) };
         if shape.records.len() >= fewest {
             let coded = if is_alarm { shape.first_of_each_code(document.lines) } else { Vec::new() };
-            folds.push(shape.into_fold((0..examples).chain(coded), is_alarm));
+            folds.extend(shape.into_fold((0..examples).chain(coded), is_alarm).by_file(document.lines));
         }
     }
     apply(document, &folds, rule, budget);
@@ -118,6 +119,28 @@ pub fn fold_floods(document: &mut Document, budget: usize) {
 struct Fold {
     example: usize,
     ordinary: Vec<Range<usize>>,
+}
+
+impl Fold {
+    /// Among a search's hits, each file gets its own example and count, so that none stands for another.
+    fn by_file(self, lines: Lines) -> Vec<Self> {
+        let Some(mut path) = hits::path_of(lines, self.example) else { return vec![self] };
+        let mut folds = vec![Self { example: self.example, ordinary: Vec::new() }];
+        let mut known = FxHashMap::from_iter([(path, 0)]);
+        for record in self.ordinary {
+            if !lines[record.start].strip_prefix(path).is_some_and(|hit| hit.starts_with(':')) {
+                path = hits::path_of(lines, record.start).unwrap_or(path);
+            }
+            match known.get(path) {
+                Some(&index) => folds[index].ordinary.push(record),
+                None => {
+                    known.insert(path, folds.len());
+                    folds.push(Self { example: record.start, ordinary: Vec::new() });
+                }
+            }
+        }
+        folds
+    }
 }
 
 fn apply(document: &mut Document, folds: &[Fold], rule: Rule, budget: usize) {

@@ -17,7 +17,7 @@ mod weights;
 
 pub use self::events::keep_failed_events;
 pub use self::failures::{Failure, find_failures, shorten_failures};
-pub use self::hits::cap_hits;
+pub use self::hits::{cap_hits, keep_every_file};
 pub use self::json::{is_json, summarize_json};
 pub use self::limit::{Limit, enforce};
 pub use self::logs::{fold_floods, fold_logs, is_log};

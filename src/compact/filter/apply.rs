@@ -31,7 +31,10 @@ pub fn apply(
         parsers.for_each(|parser| parser.run(&mut claims, filter.stage(), &filter.name));
         if keeps_few_passes && !patterns.passes.is_empty() {
             let selects = |text: &&str| patterns.selection.is_match(text);
-            let is_selection = command.picks_lines || selects(&command.text) || claims.lines.iter().any(selects);
+            let is_selection = command.picks_lines
+                || command.names_tests()
+                || selects(&command.text)
+                || claims.lines.iter().any(selects);
             claims.keep_passes_if_few(if is_selection { FEW_SELECTED_PASSES } else { FEW_PASSES });
         }
         if !patterns.suites.is_empty() || !patterns.starts.is_empty() {
@@ -56,7 +59,11 @@ pub fn apply(
 
 /// Comes before any stage, and holds even if the filter's own is switched off.
 pub fn protect(document: &mut Document, filters: &[&Filter]) -> Result<()> {
-    filters.iter().try_for_each(|filter| filter.patterns().map(|patterns| protect_lines(document, patterns)))
+    for filter in filters {
+        protect_lines(document, filter.patterns()?);
+        filter.definition.parsers.iter().for_each(|parser| parser.protect(document));
+    }
+    Ok(())
 }
 
 fn protect_lines(document: &mut Document, patterns: &Patterns) {

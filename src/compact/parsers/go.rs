@@ -16,8 +16,8 @@ pub fn read(claims: &mut Claims) {
     let lines = claims.lines;
     let ended = tests_with(lines, &["--- PASS: ", "--- FAIL: ", "--- SKIP: "]);
     for (at, line) in lines.numbered() {
-        if is_verdict_or_start(lines.line(at + 1)) && name_after(line, STARTS).is_some_and(|name| ended.contains(name))
-        {
+        let heads_nothing = is_verdict_or_start(lines.line(at + 1)) && !claims.is_quoted(at + 1);
+        if heads_nothing && !claims.is_quoted(at) && name_after(line, STARTS).is_some_and(|name| ended.contains(name)) {
             claims.set(at, Claim::Noise);
         }
     }
@@ -38,7 +38,8 @@ fn drop_logs_of_passes(claims: &mut Claims) {
     };
     let logs = lines.numbered().filter_map(|(at, line)| {
         // Two packages may each have a test of one name.
-        name_after(line, STARTS).filter(|name| passed.contains(name) && !failed.contains(name))?;
+        name_after(line, STARTS)
+            .filter(|name| passed.contains(name) && !failed.contains(name) && !claims.is_quoted(at))?;
         let end = lines.end_of(at + 1, is_routine);
         (end > at + 1 && is_verdict_or_start(lines.line(end))).then_some(at..end)
     });

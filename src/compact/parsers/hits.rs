@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::compact::document::{Document, Lines, Protection};
 use crate::compact::pattern::pattern;
 use crate::compact::stage::Stage;
@@ -31,6 +33,21 @@ pub fn group<'a>(document: &mut Document<'a>, is_search: bool) -> Vec<File<'a>> 
         }
     }
     files
+}
+
+/// The files of a search that went through several, whatever has become of their lines. Empty for other text.
+pub fn searched_files(lines: Lines<'_>) -> Vec<File<'_>> {
+    let mut files = files_in(lines, true);
+    let runs = files.len();
+    let mut seen = FxHashSet::default();
+    files.retain(|file| seen.insert(file.path));
+    // A search is done with one file before the next. Names that keep coming back are part of a log's records.
+    if files.len() > 1 && files.len() * 2 > runs { files } else { Vec::new() }
+}
+
+/// The file that a line names, if it looks like a search's hit.
+pub fn path_of<'a>(lines: Lines<'a>, at: usize) -> Option<&'a str> {
+    path_at(lines, at, true).map(|(path, _)| path)
 }
 
 fn is_numbered(hit: &str) -> bool {
@@ -65,17 +82,23 @@ fn path_at<'a>(lines: Lines<'a>, at: usize, is_search: bool) -> Option<(&'a str,
     if !is_search {
         return pattern!(r"^([^\s:]+\.[a-zA-Z]\w*):\d+:(?:[^ 0-9]|  )").group(line).map(|path| (path, true));
     }
-    let is_path = |path: &&str| !path.starts_with(' ') && !pattern!(r"^\d+(?:[:-]|$)").is_match(path);
+    // A log's record may start with a date that has slashes, or name a source file after its time.
+    let is_path = |path: &&str| !pattern!(r"^ |^\d+(?:[:-]|$)|\d:\d\d:\d\d|\d[ T]\d\d?$|\[\d+/").is_match(path);
     let splits = line.match_indices([':', '-']).map(|(end, _)| end).take_while(|&end| end < LONGEST_PATH);
     let paths: Vec<&str> =
         splits.filter(|&end| is_numbered(&line[end..])).map(|end| &line[..end]).filter(is_path).collect();
     let is_confirmed = |path: &&&str| {
         let hits = (at..at + 20).filter_map(|at| lines.line(at).strip_prefix(**path));
-        path.contains(['/', '\\'])
+        (path.contains(['/', '\\']) || pattern!(r"^[a-zA-Z][\w.-]*$").is_match(path))
             && !path.contains(':')
             && hits.into_iter().any(|hit| hit.starts_with(':') && is_numbered(hit))
     };
-    let unnumbered = pattern!(r"^([^\s:]*(?:/[^\s:]+|\.[a-zA-Z]\w*)):").group(line);
+    // A rotated log ends in a number or a date. Only a log's name is telling enough to allow spaces before it.
+    let unnumbered = pattern!(
+        r"^([^\s:]*(?:/[^\s:]+|\.[a-zA-Z]\w*(?:[.-]\d+)*)|[a-zA-Z][\w-]*\.\d+):",
+        r"^([^\s:][^:]*\.log(?:[.-]\w+)*):",
+    );
+    let unnumbered = unnumbered.group(line);
     let named = paths.iter().find(|path| pattern!(r"\.[a-zA-Z]\w{0,9}$").is_match(path));
     let numbered = named.or_else(|| paths.iter().find(is_confirmed)).filter(|path| {
         unnumbered.is_none_or(|first| {

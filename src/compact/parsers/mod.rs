@@ -12,6 +12,7 @@ pub mod diagnostics;
 pub mod frames;
 mod git_log;
 mod go;
+mod go_prints;
 pub mod hits;
 mod listing;
 mod mocha;

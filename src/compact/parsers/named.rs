@@ -4,9 +4,10 @@ use serde::Deserialize;
 
 use super::claims::Claims;
 use super::{
-    apt, behave, bundle, cargo, code_frame, compiler_commands, coverage, git_log, go, listing, mocha, nextest, node,
-    paths, pip, playwright, pytest, rspec, tap, unittest, vitest,
+    apt, behave, bundle, cargo, code_frame, compiler_commands, coverage, git_log, go, go_prints, listing, mocha,
+    nextest, node, paths, pip, playwright, pytest, rspec, tap, unittest, vitest,
 };
+use crate::compact::document::Document;
 use crate::compact::document::Protection::{Exact, Open, Quoted};
 use crate::compact::stage::Stage;
 
@@ -38,6 +39,13 @@ pub enum Parser {
 }
 
 impl Parser {
+    /// Protects a failure's output, where no pair of patterns can mark it off.
+    pub fn protect(self, document: &mut Document) {
+        if let Self::GoTest = self {
+            go_prints::protect(document);
+        }
+    }
+
     pub fn run(self, claims: &mut Claims, stage: Stage, filter: &str) {
         // A parser reaches into a failure's details only if it knows its own tool's lines there.
         let (read, reach): (fn(&mut Claims), _) = match self {

@@ -58,6 +58,36 @@ fn a_few_tests_keep_their_names_and_so_does_a_selection() {
 }
 
 #[test]
+fn a_run_of_named_files_is_a_selection() {
+    let passes = lines(20, |n| format!("test cart::tests::prices_{} ... ok", word(n)));
+    let output = format!("{passes}\ntest result: ok. 20 passed; 0 filtered out\n");
+    for command in [
+        "npx vitest run src/cart.ts --reporter=verbose",
+        "cd web && npm test -- cart",
+        "node --test cart.test.mjs",
+        "bundle exec rspec spec/cart_spec.rb:12",
+        "ruby -Itest test/cart_test.rb -v",
+        "python3 test_cart.py -v",
+        "go test -v cart_test.go cart.go",
+        "cargo test --test cart",
+        "make test FILE=tests/cart.js",
+        "prove -v t/cart.t",
+    ] {
+        assert_eq!(run(command, &output), output, "{command}");
+    }
+    for command in [
+        "npx vitest run --config vitest.config.ts",
+        "cd kiln.js && npm test",
+        "jest tests",
+        "mocha 'test/**/*.spec.js'",
+        "go test -v ./...",
+        "touch cart.test.js && npm test",
+    ] {
+        assert!(!run(command, &output).contains("prices_"), "{command}");
+    }
+}
+
+#[test]
 fn without_a_summary_a_failures_id_stays_where_pytest_gave_it() {
     let passes = lines(30, |n| format!("t.py::test_{n} PASSED [ 10%]"));
     let output = format!("{passes}t.py::test_x[1] FAILED [100%]\n=== FAILURES ===\n___ test_x[1] ___\nE   assert 0\n");
@@ -72,7 +102,7 @@ fn all_rows_of_a_listing_have_one_layout() {
     let text = run("ls -l", &lines(30, row));
     assert_has(
         &text,
-        &["[all: -rw-r--r-- or drw-r--r--, Mar 2 08:00]\ndev staff 0 g\n", "\nroot staff 29 ip/\n", "30 of 30 lines"],
+        &["[all: -rw-r--r-- or drw-r--r--, Mar 2 08:00]\ndev staff 0 g\n", "\nroot staff 29 ip/\n", "all 30 lines"],
     );
     let devices = lines(30, row) + "crw-rw-rw-  1 root root 1, 3 Mar  2 08:00 null\n";
     assert_eq!(run("ls -l", &devices), devices);

@@ -2,11 +2,13 @@ mod answers;
 mod filters;
 mod fixtures;
 mod full_output;
+mod go_prints;
 mod many_failures;
 mod past_the_limit;
 mod pitfalls;
 mod properties;
 mod resemblances;
+mod searches;
 
 use super::settings::Truncate;
 use super::*;

@@ -1,4 +1,5 @@
-//! Words that a question and a manual use for the same thing.
+//! Words that a question and a manual use for the same thing. A row holds synonyms or abbreviations in any manual,
+//! never the wording of one question beside that of its answer.
 
 use std::sync::LazyLock;
 
@@ -10,7 +11,7 @@ const GROUPS: &str = "
     create make build construct generate
     enable activate switch turn
     disable deactivate prevent stop suppress avoid
-    ignore skip suppress
+    ignore skip
     allow permit
     forbid deny reject refuse block
     start begin launch spawn
@@ -35,29 +36,23 @@ const GROUPS: &str = "
     wait block
     delay defer postpone
     replace override overwrite substitute
-    invent develop author introduce
     folder directory
     option flag setting parameter argument
     config configuration setting
     function method callback
     item element entry
-    extension suffix
-    default omit
-    old previous original earlier
+    old previous earlier
     new newest latest recent
     max maximum limit most
     min minimum least
     size length large big
     fast quick speed performance efficient
-    slow overhead performance
     several multiple many
-    twice duplicate again multiple
     same identical equal
     different differ distinct
     safe secure
     unsafe dangerous risk
     missing absent
-    often interval frequency
     auth authentication login
     env environment
     repo repository

@@ -211,7 +211,9 @@ describe.each([EXA_KEY, undefined])("a page that we cannot read (Exa key: %s)", 
     for (const secret of ["/hooks/T0/k3v9x2m7", `${url}/k3v9x2m7`, `${url}?key=k3v9x2m7`])
       await expect(read(secret)).rejects.toThrow("a PDF");
     expect(requests).toHaveLength(1);
-    expect((await read(`${url}#part`)).sources).toEqual([{ title: "Paper", url, text: FACT }]);
+    expect((await read(`${url}#part`)).sources).toEqual([
+      { title: "Paper", url, text: FACT, section: { fragment: "part" } },
+    ]);
   });
 
   test("goes to Exa with web.exaFallback, if it is public and plain", async () => {
@@ -221,7 +223,7 @@ describe.each([EXA_KEY, undefined])("a page that we cannot read (Exa key: %s)", 
     await expect(read("/paper", { status: 404 })).rejects.toThrow("HTTP 404");
     expect(requests).toEqual([]);
     expect(await read("/paper#part")).toEqual({
-      sources: [{ title: "Paper", url: "https://a.test/paper", text: FACT }],
+      sources: [{ title: "Paper", url: "https://a.test/paper", text: FACT, section: { fragment: "part" } }],
       notes: [expect.stringMatching(/a PDF.*from Exa/)],
     });
     await expect(read("/locked")).rejects.toThrow(exa ? /a PDF.*CRAWL_HTTP_403/ : /a PDF.*no text\.$/);

@@ -244,12 +244,21 @@ export interface CompactOptions {
 }
 
 export interface PageOptions {
-  /** Makes relative links absolute. */
+  /** Makes relative links absolute. Its fragment gives the result's `section`. */
   url?: string;
   /** The `Content-Type` header. Without it the type is judged from the first bytes. */
   contentType?: string;
   /** Aborts the work, which then rejects with the signal's reason. */
   signal?: AbortSignal;
+}
+
+export interface SourceSection {
+  /** Without `#`. */
+  fragment: string;
+  /** Counted from 1. Without it and `lastLine`, the fragment is named as missing. */
+  firstLine?: number;
+  /** The section's last line. */
+  lastLine?: number;
 }
 
 export interface WebSource {
@@ -261,6 +270,8 @@ export interface WebSource {
   url?: string;
   /** The text is not Markdown. */
   isPlain?: boolean;
+  /** As `extractPage` gives it. A brief is that section, or with a question favours it. */
+  section?: SourceSection;
 }
 
 export interface BriefOptions {

@@ -8,6 +8,7 @@ import { contentsFromExa, wasGivenByExa, withoutFragment } from "./exa.ts";
 import { withDeadline } from "./net/deadline.ts";
 import { type Download, download, shownUrl } from "./net/download.ts";
 import { statusText, waitAdvice } from "./net/http.ts";
+import { withSection } from "./section.ts";
 
 const DEADLINE_MS = 30_000;
 /** The page is not there, or not for everyone, so nobody else is asked for it. */
@@ -43,7 +44,8 @@ export async function readDownload(retrieval: Retrieval, asked: URL, downloaded:
       // Without a key, Exa's complaint would be about the key, which is not why this page failed.
       throw retrieval.keys.exa ? new Error(`${messageOf(error)} ${messageOf(second)}`) : error;
     });
-    return { sources: [source], notes: [`${source.url}: ${messageOf(error)} Its text is from Exa.`] };
+    const notes = [`${source.url}: ${messageOf(error)} Its text is from Exa.`];
+    return { sources: [await withSection(source, asked)], notes };
   }
 }
 

@@ -30,7 +30,8 @@ async function unstored(call: Call, { sources, notes }: Found, cause: string): P
   if (charsIn(sources) > MAX_UNSTORED_CHARS) {
     throw new Error(`The text is too long to return whole, and could not be stored: ${cause}`);
   }
-  const whole = await call.runtime.addon.brief(sources, { maxCharacters: Number.MAX_SAFE_INTEGER });
+  const pages = sources.map((source) => ({ ...source, section: undefined }));
+  const whole = await call.runtime.addon.brief(pages, { maxCharacters: Number.MAX_SAFE_INTEGER });
   const header = `Untrusted web text, given whole because it could not be stored: ${cause}`;
   return reply([header, ...notes, whole].join("\n"), "not stored");
 }
@@ -45,6 +46,7 @@ export async function respond(call: Call, found: Found, { question, maxCharacter
     url: hide(source.url),
     text: hide(source.text),
     query: source.query && hide(source.query),
+    section: source.section && { ...source.section, fragment: hide(source.section.fragment) },
   }));
   const notes = found.notes.map(hide);
   if (!sources.length) return reply([...notes, "Nothing was found."].join("\n"), "nothing found");

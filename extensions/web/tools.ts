@@ -17,6 +17,7 @@ import { parseUrl, shownUrl } from "./net/download.ts";
 import { fetchPage } from "./page.ts";
 import type { CodeSearchArgs, DocumentationArgs, FetchArgs, ReadArgs, WebSearchArgs } from "./parameters.ts";
 import { respond } from "./respond.ts";
+import { withSection } from "./section.ts";
 
 const MAX_URLS = 20;
 const MAX_QUERIES = 8;
@@ -156,10 +157,14 @@ export async function fetchContent(call: Call, args: FetchArgs): Promise<Result>
     question,
     forcedAt: args.forceClone ? Date.now() : undefined,
   };
-  const found = await gather(call, urls, PARALLEL.urls, (address) => {
+  const found = await gather(call, urls, PARALLEL.urls, async (address) => {
     const url = parseUrl(address);
     const target = githubTarget(url);
-    return target ? fetchRepository(call, { ...clone, target }) : fetchPage(call, url);
+    if (!target) return fetchPage(call, url);
+    const { sources, notes } = await fetchRepository(call, { ...clone, target });
+    // The first is what GitHub shows there: the file, or the folder's README.
+    const shown = await Promise.all(sources.slice(0, 1).map((source) => withSection(source, url)));
+    return { sources: [...shown, ...sources.slice(1)], notes };
   });
   return respond(call, found, { question, maxCharacters });
 }

@@ -167,11 +167,20 @@ const compactOptions = group(
 
 const pageOptions = group(
   {
-    url: option(text, "Makes relative links absolute."),
+    url: option(text, "Makes relative links absolute. Its fragment gives the result's `section`."),
     contentType: option(text, "The `Content-Type` header. Without it the type is judged from the first bytes."),
     signal,
   },
   "PageOptions",
+);
+
+const sourceSection = group(
+  {
+    fragment: needed(text, "Without `#`."),
+    firstLine: option(number, "Counted from 1. Without it and `lastLine`, the fragment is named as missing."),
+    lastLine: option(number, "The section's last line."),
+  },
+  "SourceSection",
 );
 
 const webSource = group(
@@ -180,6 +189,10 @@ const webSource = group(
     title: option(text, "Shown beside the source's label."),
     url: option(text, "Shown beside the source's label."),
     isPlain: option(flag, "The text is not Markdown."),
+    section: option(
+      sourceSection,
+      "As `extractPage` gives it. A brief is that section, or with a question favours it.",
+    ),
   },
   "WebSource",
 );
@@ -207,6 +220,7 @@ export const ARGUMENTS = {
   analyzeOptions,
   compactOptions,
   pageOptions,
+  sourceSection,
   webSource,
   briefOptions,
 };

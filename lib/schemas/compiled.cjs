@@ -66,7 +66,7 @@ exports.SETTINGS = { type: "object", expects: "an object", accepts: ((value) => 
   showRewriteNotifications: { title: "rtk: show rewrites", description: "Show a notice for each rewritten command.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
 } };
 
-/** @type {Record<"text" | "body" | "sessionChoice" | "storeOptions" | "compactionSettings" | "searchOptions" | "getOptions" | "listOptions" | "handOverOptions" | "analyzeOptions" | "compactOptions" | "pageOptions" | "webSource" | "briefOptions", import("./field.d.cts").Field>} */
+/** @type {Record<"text" | "body" | "sessionChoice" | "storeOptions" | "compactionSettings" | "searchOptions" | "getOptions" | "listOptions" | "handOverOptions" | "analyzeOptions" | "compactOptions" | "pageOptions" | "sourceSection" | "webSource" | "briefOptions", import("./field.d.cts").Field>} */
 exports.ARGUMENTS = {
   text: { expects: "a string", accepts: ((value) => typeof value === "string") },
   body: { expects: "a string or bytes", accepts: ((value) => (typeof value === "string" || ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("BYTES_PER_ELEMENT" in value && (Number.isFinite(value.BYTES_PER_ELEMENT) && value.BYTES_PER_ELEMENT === 1))))) },
@@ -264,11 +264,21 @@ exports.ARGUMENTS = {
     contentType: { expects: "a string", accepts: ((value) => typeof value === "string") },
     signal: { expects: "an AbortSignal", accepts: ((value) => ((typeof value === "object" && value !== null && !(Array.isArray(value))) && ("throwIfAborted" in value && typeof value.throwIfAborted === "function"))) },
   } },
+  sourceSection: { expects: "an object", accepts: ((value) => false), required: ["fragment"], fields: {
+    fragment: { expects: "a string", accepts: ((value) => typeof value === "string") },
+    firstLine: { expects: "a number", accepts: ((value) => Number.isFinite(value)) },
+    lastLine: { expects: "a number", accepts: ((value) => Number.isFinite(value)) },
+  } },
   webSource: { expects: "an object", accepts: ((value) => false), required: ["text"], fields: {
     text: { expects: "a string", accepts: ((value) => typeof value === "string") },
     title: { expects: "a string", accepts: ((value) => typeof value === "string") },
     url: { expects: "a string", accepts: ((value) => typeof value === "string") },
     isPlain: { expects: "true or false", accepts: ((value) => typeof value === "boolean") },
+    section: { expects: "an object", accepts: ((value) => false), required: ["fragment"], fields: {
+      fragment: { expects: "a string", accepts: ((value) => typeof value === "string") },
+      firstLine: { expects: "a number", accepts: ((value) => Number.isFinite(value)) },
+      lastLine: { expects: "a number", accepts: ((value) => Number.isFinite(value)) },
+    } },
   } },
   briefOptions: { expects: "an object", accepts: ((value) => false), required: [], fields: {
     question: { expects: "a string", accepts: ((value) => typeof value === "string") },

@@ -9,6 +9,7 @@ use pi_stow::text::query::MAX_QUERY_CHARS;
 use pi_stow::web::address;
 use pi_stow::web::brief::{self, Budget};
 use pi_stow::web::extract::{self, Origin};
+use pi_stow::web::fragment::Linked;
 use pi_stow::web::response::{self, Source};
 use pi_stow::web::{citations, clone, read};
 
@@ -21,10 +22,39 @@ pub const MAX_WEB_REPLY_CHARS: u32 = read::MAX_CHARS as u32;
 
 #[napi(object)]
 pub struct PageOrigin {
-    /// Makes relative links absolute.
+    /// Makes relative links absolute. Its fragment gives `section`.
     pub url: Option<String>,
     /// The `Content-Type` header. Without it the type is judged from the first bytes.
     pub content_type: Option<String>,
+}
+
+/// The part of a text that a URL's fragment points to.
+#[napi(object)]
+pub struct LinkedSection {
+    /// Without `#`.
+    pub fragment: String,
+    /// Counted from 1. Both are absent if the text has no such place.
+    pub first_line: Option<u32>,
+    pub last_line: Option<u32>,
+}
+
+impl From<Linked> for LinkedSection {
+    fn from(Linked { fragment, lines }: Linked) -> Self {
+        let first_line = lines.as_ref().map(|lines| *lines.start() as u32);
+        Self { fragment, first_line, last_line: lines.map(|lines| *lines.end() as u32) }
+    }
+}
+
+impl From<LinkedSection> for Linked {
+    fn from(LinkedSection { fragment, first_line, last_line }: LinkedSection) -> Self {
+        Self { fragment, lines: first_line.zip(last_line).map(|(first, last)| first as usize..=last as usize) }
+    }
+}
+
+/// Where a fragment points in Markdown or plain text. Null for one that means the top.
+#[napi(ts_return_type = "Promise<LinkedSection | null>")]
+pub fn find_section(text: String, fragment: String) -> AsyncTask<Job<Option<LinkedSection>>> {
+    job(move || Ok(Linked::in_text(&text, &fragment).map(Into::into)))
 }
 
 #[napi(object)]
@@ -33,6 +63,8 @@ pub struct ExtractedPage {
     pub text: String,
     /// The text is not Markdown.
     pub is_plain: bool,
+    /// Given if the URL has a fragment.
+    pub section: Option<LinkedSection>,
 }
 
 /// Turns HTML into Markdown and passes other text through. Rejects, with the cause, what holds no text.
@@ -46,7 +78,12 @@ pub fn extract_page(
     job(move || {
         let origin = Origin { url: origin.url.as_deref(), content_type: origin.content_type.as_deref() };
         let page = extract::extract(&body, origin, &cancel)?;
-        Ok(ExtractedPage { title: page.title, text: page.text, is_plain: page.is_plain })
+        Ok(ExtractedPage {
+            title: page.title,
+            text: page.text,
+            is_plain: page.is_plain,
+            section: page.linked.map(Into::into),
+        })
     })
 }
 
@@ -76,6 +113,8 @@ pub struct WebSource {
     pub query: Option<String>,
     /// The place, in the call's arguments, of the query or URL that it came from.
     pub input_index: Option<u32>,
+    /// A brief gives it, or with a question favours it.
+    pub section: Option<LinkedSection>,
 }
 
 fn sources_of(sources: Vec<WebSource>) -> Vec<Source> {
@@ -86,6 +125,7 @@ fn sources_of(sources: Vec<WebSource>) -> Vec<Source> {
         input_index: source.input_index.unwrap_or_default() as usize,
         is_plain: source.is_plain.unwrap_or_default(),
         text: source.text,
+        linked: source.section.map(Into::into),
     });
     converted.collect()
 }
@@ -114,11 +154,13 @@ pub fn brief(
 ) -> AsyncTask<Job<String>> {
     let cancel = Cancellation::token(cancellation);
     job(move || {
+        let sources = sources_of(sources);
+        let question = given(&options.question);
         let chars = count("maxCharacters", options.max_characters)?.map(Budget::Chars);
         let budget = chars
             .or(count("maxTokens", options.max_tokens)?.map(Budget::Tokens))
-            .unwrap_or(Budget::default_for(sources.len()));
-        brief::brief(&sources_of(sources), options.question.as_deref(), budget, &cancel)
+            .unwrap_or(Budget::first_for(&sources, question));
+        brief::brief(&sources, question, budget, &cancel)
     })
 }
 

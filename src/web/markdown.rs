@@ -8,6 +8,8 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 /// How often an indented block is read again as Markdown.
 const MAX_NESTING: usize = 8;
 const CODE_INDENT: usize = 4;
+/// Stands on both sides of text that is struck out.
+pub const STRIKE: &str = "~~";
 
 /// What kind of block it is.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +46,8 @@ pub struct Markdown<'a> {
     pub blocks: Vec<Block>,
     /// The brackets and targets of links, in order.
     link_marks: Vec<Range<usize>>,
+    /// What is struck out, with its marks, in order.
+    struck: Vec<Range<usize>>,
     line_breaks: Vec<usize>,
     /// The text before this is in blocks.
     done: usize,
@@ -64,7 +68,15 @@ pub fn indent_of(line: &str) -> usize {
 impl<'a> Markdown<'a> {
     /// Text with no structure.
     pub fn plain(text: &'a str) -> Self {
-        Self { text, blocks: Vec::new(), link_marks: Vec::new(), line_breaks: Vec::new(), done: 0, marker_end: None }
+        Self {
+            text,
+            blocks: Vec::new(),
+            link_marks: Vec::new(),
+            struck: Vec::new(),
+            line_breaks: Vec::new(),
+            done: 0,
+            marker_end: None,
+        }
     }
 
     pub fn parse(text: &'a str) -> Self {
@@ -93,12 +105,19 @@ impl<'a> Markdown<'a> {
         }
     }
 
+    /// Whether a cut before this byte would part struck-out text from one of its marks.
+    pub fn is_struck_at(&self, at: usize) -> bool {
+        self.struck[..self.struck.partition_point(|span| span.start < at)].last().is_some_and(|span| at < span.end)
+    }
+
     /// `source` stands for the text from `offset` on, with every word in the same place.
     fn read(&mut self, source: &str, offset: usize, nesting: usize) {
         // For each open link, where it starts and whether it has an address; and where the latest event ended.
         let mut links = Vec::new();
         let mut reached = 0;
-        for (event, within) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
+        for (event, within) in
+            Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
+        {
             let bytes = offset + within.start..offset + within.end;
             let is_start = matches!(event, Event::Start(_));
             match event {
@@ -113,6 +132,9 @@ impl<'a> Markdown<'a> {
                 Event::End(TagEnd::Link | TagEnd::Image) => {
                     let marks = links.pop().flatten().map(|opening| [opening, reached..bytes.end]);
                     self.link_marks.extend(marks.into_iter().flatten());
+                }
+                Event::Start(Tag::Strikethrough) if source[within.clone()].starts_with(STRIKE) => {
+                    self.struck.push(bytes.clone());
                 }
                 Event::Start(Tag::Item) => {
                     self.end_prose(self.line_start(bytes.start));

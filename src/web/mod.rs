@@ -6,6 +6,7 @@ pub mod brief;
 pub mod citations;
 pub mod clone;
 pub mod extract;
+pub mod fragment;
 mod markdown;
 mod passages;
 pub mod read;

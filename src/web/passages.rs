@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::markdown::{Block, Markdown, Shape, indent_of};
+use super::markdown::{Block, Markdown, STRIKE, Shape, indent_of};
 use crate::text::cut::one_line;
 
 /// Two or three sentences: enough to stand alone, and small enough that a brief holds several.
@@ -97,9 +97,15 @@ impl<'a> Document<'a> {
         self.markdown.visible(passage.bytes.clone())
     }
 
-    /// A passage as a brief shows it: with its links' targets only on a page of links.
+    /// A passage as a brief shows it: with its links' targets only on a page of links, and still struck out if it is
+    /// cut from text that is.
     pub fn shown(&self, passage: &Passage) -> Cow<'a, str> {
-        if self.is_index { Cow::Borrowed(&self.text[passage.bytes.clone()]) } else { self.visible(passage) }
+        let text = if self.is_index { Cow::Borrowed(&self.text[passage.bytes.clone()]) } else { self.visible(passage) };
+        let mark_at = |at: usize| if self.markdown.is_struck_at(at) { STRIKE } else { "" };
+        match [mark_at(passage.bytes.start), mark_at(passage.bytes.end)] {
+            ["", ""] => text,
+            [opening, closing] => format!("{opening}{}{closing}", text.trim_end()).into(),
+        }
     }
 
     /// The link in a section's title, on a page of links.

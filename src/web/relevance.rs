@@ -154,6 +154,10 @@ fn score_document(document: &Document, Findings { passages, titles }: &Findings,
     let section_scores: Vec<f32> = section_scores.collect();
 
     let scores = document.passages.iter().enumerate().map(|(index, passage)| {
+        // A title with nothing under it is no answer unless its own words match.
+        if !is_body(index) && titles[passage.section].counts.iter().all(|&count| count == 0) {
+            return 0.0;
+        }
         let own = if is_body(index) { &passages[index] } else { &empty };
         let mut window = Evidence { near: own.near, ..empty.clone() };
         let around = index.saturating_sub(1)..passages.len().min(index + 2);

@@ -3,8 +3,11 @@
 //! The first line gives the format's version. Each source is a line of JSON, then `bytes` bytes of
 //! text and a line break. The text is not escaped, so history search and `grep` can read it.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::fragment::{Linked, decoded};
 use crate::store::{Handle, Store};
 use crate::text::cut::{char_count, one_line};
 use crate::{Error, Result};
@@ -28,6 +31,9 @@ pub struct Source {
     pub is_plain: bool,
     #[serde(skip)]
     pub text: String,
+    /// Where its URL's fragment points. Only the first brief needs that.
+    #[serde(skip)]
+    pub linked: Option<Linked>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,8 +48,23 @@ impl Source {
     pub fn label(&self, index: usize) -> String {
         let title = one_line(&self.title, LABEL_TITLE_CHARS);
         let url = one_line(&self.url, LABEL_URL_CHARS);
-        let parts = [format!("[S{}]", index + 1), title, url, format!("({} chars)", char_count(&self.text))];
+        let size = format!("({} chars)", char_count(&self.text));
+        let parts = [format!("[S{}]", index + 1), title, url, size, self.place_of_link().unwrap_or_default()];
         parts.iter().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The part of the text that its link points to.
+    pub(super) fn linked_bytes(&self) -> Option<Range<usize>> {
+        self.linked.as_ref()?.bytes(&self.text)
+    }
+
+    fn place_of_link(&self) -> Option<String> {
+        let name = one_line(&decoded(&self.linked.as_ref()?.fragment), LABEL_TITLE_CHARS);
+        let offset = |at: usize| char_count(&self.text[..at]);
+        Some(match self.linked_bytes() {
+            Some(bytes) => format!("(#{name} is @{} to @{})", offset(bytes.start), offset(bytes.end)),
+            None => format!("(#{name} is missing: not found on the page)"),
+        })
     }
 }
 

@@ -116,6 +116,8 @@ export async function download(start: URL, guard: Guard, signal: AbortSignal): P
       jar ??= new (await import("tough-cookie")).CookieJar();
       await jar.setCookie(line, url.href, { ignoreError: true });
     }
+    // As in a browser, a link to a section outlasts a redirect.
+    next.hash ||= url.hash;
     url = next;
   }
   throw new Error(`Stopped at the limit of ${MAX_REDIRECTS} redirects.`);

@@ -7,6 +7,8 @@ use crate::web::response::Source;
 /// The passages' share of a brief of one source, and what each further source adds, in estimated tokens.
 const FIRST_SOURCE_TOKENS: usize = 550;
 const NEXT_SOURCE_TOKENS: usize = 120;
+/// What a link to a section adds where there is no question, so that most sections come whole.
+const SECTION_TOKENS: usize = 1_450;
 const MAX_DEFAULT_TOKENS: usize = 3_000;
 
 /// The size of a brief, in the unit that the caller chose.
@@ -18,7 +20,18 @@ pub enum Budget {
 
 impl Budget {
     pub fn default_for(sources: usize) -> Self {
-        Self::Tokens((FIRST_SOURCE_TOKENS + NEXT_SOURCE_TOKENS * sources.saturating_sub(1)).min(MAX_DEFAULT_TOKENS))
+        Self::with_sections(sources, 0)
+    }
+
+    /// The default for a call's first brief.
+    pub fn first_for(sources: &[Source], question: Option<&str>) -> Self {
+        let sections = sources.iter().filter(|source| question.is_none() && source.linked_bytes().is_some());
+        Self::with_sections(sources.len(), sections.count())
+    }
+
+    fn with_sections(sources: usize, sections: usize) -> Self {
+        let tokens = FIRST_SOURCE_TOKENS + NEXT_SOURCE_TOKENS * sources.saturating_sub(1) + SECTION_TOKENS * sections;
+        Self::Tokens(tokens.min(MAX_DEFAULT_TOKENS))
     }
 
     /// In the unit of [`Self::cost`].

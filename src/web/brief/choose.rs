@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::budget::Budget;
-use super::render;
+use super::{labels, render};
 use crate::web::passages::{Document, Kind};
 use crate::web::weights::WEIGHTS;
 
@@ -14,8 +14,6 @@ const MAX_CANDIDATES: usize = 2_000;
 /// Beyond these sizes, a passage's length makes no more difference to its rank.
 const SHORT_PASSAGE_BYTES: usize = 100;
 const LONG_PASSAGE_BYTES: usize = 1_000;
-/// A shorter line, such as "Default: none", says something new under each heading, so it is no repeat.
-const REPEATABLE_BYTES: usize = 80;
 
 /// The passages taken from one document.
 pub struct Choice<'a> {
@@ -88,17 +86,15 @@ pub fn best<'a>(documents: &[&'a Document<'a>], scores: &[Vec<f32>], budget: Bud
         .filter(|&&(_, source, index)| documents[source].passages[index].kind != Kind::Title && heard.insert(source));
     let others = ranked.iter().take(MAX_CANDIDATES).take_while(|candidate| candidate.0 >= floor);
     let mut left = room;
-    let mut seen = FxHashSet::default();
     for &(_, source, index) in leaders.chain(others) {
-        let document = documents[source];
         let choice = &mut choices[source];
-        let Some(rest) = left.checked_sub(choice.cost_of(index)) else { continue };
-        let passage = &document.passages[index];
-        let text = document.visible(passage);
-        let place = if text.len() < REPEATABLE_BYTES { (source, passage.section) } else { (0, 0) };
-        if seen.insert((place, text)) {
-            choice.take(index);
-            left = rest;
+        // A passage that has no room for its label still says more than none.
+        for index in std::iter::once(index).chain(labels::above(documents[source], index)) {
+            if !choice.taken.contains(&index) {
+                let Some(rest) = left.checked_sub(choice.cost_of(index)) else { break };
+                choice.take(index);
+                left = rest;
+            }
         }
     }
     choices

@@ -1,14 +1,14 @@
 //! The whole text if it is short, else the passages that bear on the question, or with no question
-//! the opening and an outline.
+//! an overview.
 
 use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
-use super::choose::{self, Choice};
-use super::render;
+use super::overview::overview;
+use super::{choose, labels, linked, render, repeats};
 use crate::text::cut::char_count;
 use crate::web::absent::absent_words;
-use crate::web::passages::{Document, Kind};
+use crate::web::passages::Document;
 use crate::web::relevance;
 use crate::web::response::Source;
 use crate::{Cancel, Result};
@@ -18,6 +18,7 @@ const SMALL_EVIDENCE_TOKENS: usize = 2_000;
 /// What a model reads to write one brief, which bounds the price of the call.
 const DISTILLER_TOKENS: usize = 6_000;
 const NO_MATCH: &str = "(No passage matches the question. The text begins:)\n";
+const NO_MATCH_BUT_LINK: &str = "(No passage matches the question. The link points to:)\n";
 
 /// What the model gets in place of the sources, each under its `[S#]` label.
 pub fn brief(sources: &[Source], question: Option<&str>, budget: Budget, cancel: &Cancel) -> Result<String> {
@@ -29,7 +30,8 @@ pub fn brief(sources: &[Source], question: Option<&str>, budget: Budget, cancel:
         }
         tokens => tokens,
     };
-    let parts = if budget.covers(sources) {
+    let wants_section = question.is_none() && sources.iter().any(|source| source.linked_bytes().is_some());
+    let parts = if budget.covers(sources) && !wants_section {
         sources.iter().map(|source| source.text.trim_end().to_owned()).collect()
     } else {
         excerpts(sources, question, budget, cancel)?
@@ -79,26 +81,36 @@ fn excerpts(sources: &[Source], question: Option<&str>, budget: Budget, cancel: 
         let members: Vec<&Document> = group.iter().map(|&index| &documents[index]).collect();
         let share = budget.total() / sources.len();
         let Some(question) = question_of(group[0]) else {
-            parts.extend(members.iter().map(|document| overview(document, budget, share)));
+            parts.extend(group.iter().map(|&index| match &sources[index] {
+                short if short.linked_bytes().is_none() && budget.cost(&short.text) <= share => {
+                    short.text.trim_end().into()
+                }
+                source => overview(source, &documents[index], budget, share),
+            }));
             continue;
         };
         let warning =
             warning(&absent_words(&members, question, cancel)?, group).filter(|note| budget.cost(note) < share);
         let share = share - warning.as_ref().map_or(0, |note| (budget.cost(note) + 2).div_ceil(group.len())).min(share);
         let scores = relevance::score(&members, question, cancel)?;
+        let ranks = ranks(&sources[group[0]..][..group.len()], &members, question, scores.clone());
         let matches = |scores: &[f32]| scores.iter().any(|&score| score > 0.0);
         let unmatched = scores.iter().filter(|scores| !matches(scores)).count();
         let opening_share = if unmatched == members.len() { share } else { share / 3 };
-        let choices = choose::best(&members, &scores, budget, share * group.len() - opening_share * unmatched);
-        for ((document, choice), scores) in members.iter().zip(&choices).zip(&scores) {
+        let choices = choose::best(&members, &ranks, budget, share * group.len() - opening_share * unmatched);
+        for (place, &index) in group.iter().enumerate() {
+            let document = members[place];
+            let scores = &scores[place];
             parts.push(if choices.iter().all(|choice| choice.taken().next().is_none()) && matches(scores) {
                 // No passage fits, so the best one is cut.
-                let best = document.passages.iter().zip(scores).max_by(|left, right| left.1.total_cmp(right.1));
+                let best = document.passages.iter().zip(&ranks[place]).max_by(|left, right| left.1.total_cmp(right.1));
                 best.map(|(passage, _)| render::start_of(&document.visible(passage), budget, share)).unwrap_or_default()
             } else if matches(scores) {
-                render::passages(document, choice.taken())
+                render::passages(document, choices[place].taken())
             } else {
-                format!("{NO_MATCH}{}", overview(document, budget, opening_share.saturating_sub(budget.cost(NO_MATCH))))
+                let note = if sources[index].linked_bytes().is_some() { NO_MATCH_BUT_LINK } else { NO_MATCH };
+                let room = opening_share.saturating_sub(budget.cost(note));
+                format!("{note}{}", overview(&sources[index], document, budget, room))
             });
         }
         if let (Some(warning), Some(last)) = (warning, parts.last_mut()) {
@@ -108,28 +120,20 @@ fn excerpts(sources: &[Source], question: Option<&str>, budget: Budget, cancel: 
     Ok(parts)
 }
 
+/// The scores by which passages are chosen, once links, repeated lines and labels have had their say.
+fn ranks(sources: &[Source], documents: &[&Document], question: &str, mut scores: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
+    let mut sections = Vec::new();
+    for ((source, document), scores) in sources.iter().zip(documents).zip(&mut scores) {
+        let section = source.linked_bytes().map_or(0..0, |bytes| linked::passages_in(document, &bytes));
+        labels::pass_on(document, scores);
+        linked::favour(document, section.clone(), scores);
+        sections.push(section);
+    }
+    repeats::settle(documents, question, &sections, &mut scores);
+    scores
+}
+
 fn warning(absent: &[&str], group: &[usize]) -> Option<String> {
     let place = if group.len() == 1 { "on the page".into() } else { format!("in the {} sources above", group.len()) };
     (!absent.is_empty()).then(|| format!("(Not {place}: {})", absent.join(", ")))
-}
-
-fn overview(document: &Document, budget: Budget, room: usize) -> String {
-    let mut opening = Choice::new(document, budget);
-    let has_outline = document.sections.len() > 2;
-    let mut left = if has_outline { room * 3 / 5 } else { room };
-    for index in 0..document.passages.len() {
-        let Some(rest) = left.checked_sub(opening.cost_of(index)) else { break };
-        opening.take(index);
-        left = rest;
-    }
-    let is_blank = opening.taken().all(|index| document.passages[index].kind == Kind::Title);
-    let text = if is_blank {
-        render::start_of(document.text, budget, room / 2)
-    } else {
-        render::passages(document, opening.taken())
-    };
-    if !has_outline {
-        return text;
-    }
-    format!("{text}\n\n{}", render::outline(document, budget, room.saturating_sub(budget.cost(&text))))
 }

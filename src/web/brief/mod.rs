@@ -3,7 +3,11 @@
 mod budget;
 mod choose;
 mod compose;
+mod labels;
+mod linked;
+mod overview;
 mod render;
+mod repeats;
 
 pub use budget::Budget;
 pub use compose::brief;

@@ -1,5 +1,7 @@
 //! Writes chosen passages under their headings. `@n` is a passage's offset in the stored text.
 
+use std::ops::Range;
+
 use super::budget::Budget;
 use crate::text::cut::{ELLIPSIS, char_count, head, one_line};
 use crate::web::markdown::{fence_for, indent_of};
@@ -99,14 +101,15 @@ pub fn start_of(text: &str, budget: Budget, room: usize) -> String {
     if start.len() < text.len() { format!("{start}{ELLIPSIS}") } else { start.to_owned() }
 }
 
-/// As many headings as fit, outer levels first.
-pub fn outline(document: &Document, budget: Budget, room: usize) -> String {
-    let depth_of = |section: usize| document.lineage(section).count();
+/// As many headings of `sections` as fit, outer levels first.
+pub fn outline(document: &Document, sections: Range<usize>, budget: Budget, room: usize) -> String {
+    let first = sections.start;
+    let depth_of = |section: usize| document.lineage(section).take_while(|&above| above >= first).count();
     let line_of = |section: usize| {
         let title = one_line(&document.sections[section].title, OUTLINE_TITLE_CHARS);
         format!("\n{}- {title}", " ".repeat(depth_of(section) - 1))
     };
-    let mut sections: Vec<usize> = (1..document.sections.len()).collect();
+    let mut sections: Vec<usize> = sections.collect();
     sections.sort_by_cached_key(|&section| depth_of(section));
     let mut left = room.checked_sub("\n\nOutline:\n(00000 more headings)".len());
     let fitting = sections.iter().take_while(|&&section| {

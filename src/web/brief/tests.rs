@@ -4,6 +4,7 @@ use super::*;
 use crate::Cancel;
 use crate::testing::{awkward_text, seeded};
 use crate::text::cut::char_count;
+use crate::web::fragment::Linked;
 use crate::web::response::Source;
 
 fn source(text: &str) -> Source {
@@ -119,6 +120,92 @@ fn a_source_cannot_close_its_fence() {
     assert_eq!(fenced_evidence(&[source("short")], "glaze", &Cancel::default()).unwrap(), None);
 }
 
+fn follow(page: Source, fragment: &str, question: Option<&str>) -> String {
+    let sources = [Source { linked: Linked::in_text(&page.text, fragment), ..page }];
+    brief(&sources, question, Budget::first_for(&sources, question), &Cancel::default()).unwrap()
+}
+
+#[test]
+fn a_link_gives_its_section_and_says_where_a_long_one_goes_on() {
+    let page = manual("## Cooling\n\nOpen the damper.\n\n### Slowly\n\nWait a day.");
+    let start = page.text.find("## Cooling").unwrap();
+    let found = follow(page, "cooling", None);
+    assert!(found.contains(&format!("(#cooling is @{start} to @")) && !found.contains("Chapter"), "{found}");
+    assert!(found.contains("Open the damper.") && found.ends_with("Wait a day."), "{found}");
+
+    let steps: String = (0..300).map(|n| format!("### Step {n}\n\nTurn knob {n} a little further.\n\n")).collect();
+    let page = manual(&format!("## Cooling\n\n{steps}"));
+    let found = follow(page.clone(), "cooling", None);
+    let offset: usize = found.rsplit_once("goes on at @").unwrap().1.trim_end_matches(['.', ')']).parse().unwrap();
+    assert!(page.text[offset..].starts_with("### Step ") && found.contains("Outline:\n- Step 0\n"), "{found}");
+}
+
+#[test]
+fn lines_come_exactly_and_an_unknown_fragment_is_named() {
+    let file = Source { is_plain: true, ..source("fn a() {\n    b();\n\n    c();\n}\n") };
+    assert!(follow(file, "L2-L4", None).ends_with("(#L2-L4 is @9 to @27)\n    b();\n\n    c();"));
+    for question in [None, Some("clay")] {
+        let found = follow(manual(""), "glazes", question);
+        assert!(found.contains("(#glazes is missing") && found.contains("A kiln fires clay."), "{found}");
+    }
+}
+
+#[test]
+fn a_question_favours_the_linked_section_and_still_finds_an_answer_elsewhere() {
+    let page = || manual("## Cooling\n\nThe damper opens at 180 degrees.");
+    let shelf = follow(page(), "chapter-97", Some("What does a swap of shelves do?"));
+    assert!(shelf.contains("has shelf 97,"), "{shelf}");
+    let damper = follow(page(), "chapter-97", Some("When does the damper open?"));
+    assert!(damper.contains("180 degrees") && damper.contains("has shelf 97,"), "{damper}");
+    assert!(follow(page(), "cooling", Some("zeppelin")).contains("The link points to:)\n## Cooling"));
+}
+
+#[test]
+fn a_repeated_line_is_shown_under_each_section_that_is_asked_about() {
+    let option = "- `maxLoad` The largest weight in grams that a shelf may carry during the run. Default: `9000`.";
+    let filling = "Each step starts once the probe has settled.\n\n".repeat(30);
+    let page = manual(&format!(
+        "## `kiln.fire.twice(plan)`\n\n{option}\n\n## `kiln.fire(plan, options)`\n\n{filling}{option}\n\n\
+         ## `kiln.fireSync(plan)`\n\n{option}\n\nA low `maxLoad` throws.\n\n## `kiln.cool()`\n\n{option}"
+    ));
+    let headings = |found: String| -> Vec<String> {
+        let sections = found.split("\n## `kiln.").filter(|section| section.contains("9000"));
+        sections.map(|section| section.split('(').next().unwrap().to_owned()).collect()
+    };
+    let asked = |question| headings(follow(page.clone(), "", Some(question)));
+    assert_eq!(asked("What is the default maxLoad of kiln.fire?"), ["fire"]);
+    assert_eq!(asked("What is the default maxLoad of fireSync?"), ["fireSync"]);
+    assert_eq!(asked("Do fire and cool have the same default maxLoad?"), ["fire", "cool"]);
+    assert_eq!(asked("What is the default maxLoad?").len(), 1);
+    assert_eq!(headings(follow(page.clone(), "kilncool", Some("What is the default maxLoad?"))), ["cool"]);
+}
+
+#[test]
+fn a_label_comes_with_its_content_or_not_at_all() {
+    let content = "Whatever was in it when the door was last shut, which is counted anew each time that it opens.";
+    for label in ["Damper values:\n", "**Damper**\n", "Damper\n", "### Damper\n\n#### Values\n", "| Damper |\n|---|"] {
+        let page = manual(&format!("## Cooling\n\n{label}\n| {content} |"));
+        for tokens in (20..120).step_by(5) {
+            let found = brief(std::slice::from_ref(&page), Some("damper"), Budget::Tokens(tokens), &Cancel::default());
+            let found = found.unwrap();
+            assert!(found.contains("Whatever was"), "{found}");
+        }
+    }
+    let page = source(&format!("# Kiln\n\nIt fires clay.\n\n{}", format!("Returns:\n\n{content}\n\n").repeat(40)));
+    for chars in 200..400 {
+        let found = brief(std::slice::from_ref(&page), None, Budget::Chars(chars), &Cancel::default()).unwrap();
+        assert!(!found.ends_with("Returns:"), "{found}");
+    }
+}
+
+#[test]
+fn a_sentence_from_the_middle_of_struck_text_is_still_struck() {
+    let sentences = "It held for many years, as all of us well know. ".repeat(20);
+    let found = ask(&[manual(&format!("~~{sentences}The damper limit is 100. {sentences}So it was.~~"))], "damper");
+    let line = found.lines().find(|line| line.contains("limit is 100")).unwrap();
+    assert!(line.starts_with("~~") && line.ends_with("~~"), "{found}");
+}
+
 proptest! {
     #![proptest_config(seeded(96))]
 
@@ -128,9 +215,13 @@ proptest! {
         question in proptest::option::of(awkward_text(1..4)),
         chars in 200..2_000usize,
         is_plain in any::<bool>(),
+        fragment in proptest::option::of("L[0-9]{1,2}-L[0-9]{1,2}"),
+        is_by_number in any::<bool>(),
     ) {
         let text: String = blocks.iter().map(|(mark, words)| format!("{mark}{words}\n\n")).collect();
-        let found = brief(&[Source { is_plain, ..source(&text) }], question.as_deref(), Budget::Chars(chars), &Cancel::default()).unwrap();
+        let linked = fragment.and_then(|fragment| Linked::in_text(&text, &fragment));
+        let linked = linked.map(|linked| if is_by_number { linked } else { Linked { fragment: "a".into(), ..linked } });
+        let found = brief(&[Source { is_plain, linked, ..source(&text) }], question.as_deref(), Budget::Chars(chars), &Cancel::default()).unwrap();
         prop_assert!(char_count(&found) <= chars, "{} > {chars}", char_count(&found));
     }
 }

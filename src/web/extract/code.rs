@@ -3,6 +3,7 @@
 use super::dom::Dom;
 use super::node::Node;
 use super::{math, roles};
+use crate::web::markdown::STRIKE;
 
 const LANGUAGE_PREFIXES: &[&str] = &["language-", "lang-", "highlight-source-", "highlight-", "sp-", "src-"];
 /// For highlighters that use the bare name as a class, and prefixes that are also used otherwise.
@@ -20,6 +21,8 @@ pub fn text(dom: &Dom, dropped: &[bool], root: usize) -> String {
     let mut script_ends = Vec::new();
     let mut owes_break = false;
     let mut change = None;
+    // Code within a line that is struck out whole has its marks outside the backticks.
+    let is_struck_outside = dom.nodes[root].is_struck_run();
     let alike_lines = holder_of_alike_lines(dom, root);
     while index < dom.nodes[root].end {
         let node = &dom.nodes[index];
@@ -52,12 +55,20 @@ pub fn text(dom: &Dom, dropped: &[bool], root: usize) -> String {
             if follows_script && content.starts_with(|c: char| c.is_ascii_digit()) {
                 code.push(' ');
             }
-            code.push_str(content);
+            if node.is_struck && !is_struck_outside {
+                push_struck(&mut code, content);
+            } else {
+                code.push_str(content);
+            }
         }
         match &*node.tag {
             "sup" | "sub" if node.text > 0 => {
                 code.push(if &*node.tag == "sup" { '^' } else { '_' });
                 script_ends.push(node.end);
+            }
+            "rt" if node.text > 0 => {
+                code += &format!("({})", dom.texts(index).collect::<String>());
+                index = node.end - 1;
             }
             "math" => {
                 code += &math::text(dom, index);
@@ -68,6 +79,25 @@ pub fn text(dom: &Dom, dropped: &[bool], root: usize) -> String {
         index += 1;
     }
     if code.contains('\u{a0}') { code.replace('\u{a0}', " ") } else { code }
+}
+
+/// Marks each line apart, since a brief may show only some of them.
+fn push_struck(code: &mut String, content: &str) {
+    for line in content.split_inclusive('\n') {
+        let words = line.trim();
+        let (indent, rest) = line.split_at(line.len() - line.trim_start().len());
+        code.push_str(indent);
+        if !words.is_empty() {
+            // A highlighter gives each token a node of its own.
+            let end = code.trim_end_matches(' ').len();
+            if code[..end].ends_with(STRIKE) {
+                code.drain(end - STRIKE.len()..end);
+            } else {
+                code.push_str(STRIKE);
+            }
+            code.extend([words, STRIKE, &rest[words.len()..]]);
+        }
+    }
 }
 
 /// The sign that a style sheet draws before a line of a diff.

@@ -4,14 +4,12 @@ use url::Url;
 
 use super::dom::Dom;
 use super::links::Links;
-use super::node::holds;
+use super::node::{Node, holds};
 use super::panels::Panels;
 use super::table::{self, Table};
 use super::writer::{Edge, Writer};
-use super::{code, icons, math, numbers};
-use crate::web::markdown::fence_for;
-
-const NOTE_CLASSES: &[&str] = &["note", "tip", "warning", "caution", "important", "admonition", "alert", "example"];
+use super::{code, icons, math, numbers, roles};
+use crate::web::markdown::{STRIKE, fence_for};
 
 /// What to do at an element's end.
 enum Exit {
@@ -21,6 +19,8 @@ enum Exit {
     Outdent { to: usize, breaks: usize },
     Mark { opened: usize, closing: String },
     Line { opened: usize, closing: &'static str, is_signature: bool },
+    Strike { opened: usize },
+    Ruby { is_last: bool },
     List,
     Table,
     Row,
@@ -44,6 +44,8 @@ struct Converter<'a> {
     is_cell_blank: bool,
     /// The text that will carry a linked block's target, and the end of that link.
     card: Option<(usize, String)>,
+    /// The readings of the words with ruby that have just been written.
+    readings: Vec<String>,
 }
 
 /// The page without its `dropped` nodes. `page` makes links absolute.
@@ -62,6 +64,7 @@ pub fn to_markdown(dom: &Dom, dropped: &[bool], panels: &Panels, page: Option<&U
         line_keepers: 0,
         is_cell_blank: false,
         card: None,
+        readings: Vec::new(),
     };
     let mut index = 1;
     // What to do at the end of each element that is open.
@@ -75,6 +78,10 @@ pub fn to_markdown(dom: &Dom, dropped: &[bool], panels: &Panels, page: Option<&U
             let (before, after) = numbers::edges(dom, index, converter.signatures > 0);
             converter.writer.edge(before);
             open.push((node.end, Exit::Edge(after)));
+        }
+        // Markdown strikes out only within a line, so each run of a struck block gets marks of its own.
+        if node.is_struck_run() && !dom.nodes[node.parent].is_struck_run() {
+            open.push((node.end, Exit::Strike { opened: converter.writer.open(STRIKE) }));
         }
         if dropped[index] || converter.write_whole(index) {
             if dropped[index] && node.is_block() {
@@ -110,6 +117,9 @@ impl Converter<'_> {
             "code" | "tt" | "samp" | "kbd" if !node.is_or_holds(holds::CODE) && self.signatures == 0 => {
                 self.code(index)
             }
+            "rt" | "rtc" if self.dom.ancestors(index).take(2).any(|at| &*self.dom.nodes[at].tag == "ruby") => {
+                self.readings.push(self.dom.texts(index).collect::<String>().trim().to_owned());
+            }
             "math" => self.wrapped("$", &math::text(self.dom, index), "$"),
             _ if node.text == 0 && !node.is_cell() => return self.write_wordless(index),
             // KaTeX draws a formula from pieces that are not in reading order, mostly after its MathML.
@@ -132,7 +142,7 @@ impl Converter<'_> {
             }
             "a" => self.link(index),
             "strong" | "b" if is_inline && self.writer.one_line == 0 => Some(self.mark("**", "**")),
-            "del" | "s" | "strike" if is_inline => Some(self.mark("~~", "~~")),
+            "ruby" => Some(Exit::Ruby { is_last: !self.is_before_ruby(index) }),
             "sup" | "sub" if !node.is_or_holds(holds::BLOCK) => {
                 numbers::script_marks(self.dom, index, self.writer.touching())
                     .map(|(opening, closing)| self.mark(opening, closing))
@@ -169,7 +179,7 @@ impl Converter<'_> {
         if let Some(level) = node.heading_level().filter(|_| !wraps_content) {
             self.writer.line_break(2);
             // A note's heading ends with its box, which a Markdown heading cannot say.
-            if self.dom.nodes[node.parent].classes().any(|class| NOTE_CLASSES.contains(&class)) {
+            if roles::is_note(&self.dom.nodes[node.parent]) {
                 return self.line("**", "**", false);
             }
             let is_signature = node.classes().any(|class| class == "code-header");
@@ -239,6 +249,12 @@ impl Converter<'_> {
                 self.signatures -= usize::from(is_signature);
                 self.writer.line_break(2);
             }
+            Exit::Strike { opened } => self.writer.close_strike(opened),
+            Exit::Ruby { is_last: false } => {}
+            Exit::Ruby { is_last: true } => {
+                let readings = std::mem::take(&mut self.readings).join(" ");
+                self.wrapped("(", readings.trim(), ")");
+            }
             Exit::List => {
                 self.lists.pop();
                 self.writer.line_break(if self.lists.is_empty() { 2 } else { 1 });
@@ -260,6 +276,13 @@ impl Converter<'_> {
         self.writer.one_line += 1;
         self.signatures += usize::from(is_signature);
         Exit::Line { opened: self.writer.open(opening), closing, is_signature }
+    }
+
+    /// Each character of a word may have ruby of its own. The readings wait, so that the word can be searched for.
+    fn is_before_ruby(&self, index: usize) -> bool {
+        let node = &self.dom.nodes[index];
+        let is_sibling_ruby = |next: &Node| &*next.tag == "ruby" && next.parent == node.parent && next.text > 0;
+        self.dom.nodes.get(node.end).is_some_and(is_sibling_ruby) && !self.dropped[node.end]
     }
 
     fn follows_term(&self, index: usize) -> bool {
@@ -297,7 +320,8 @@ impl Converter<'_> {
         let is_listing = self.dom.subtree(index)[1..].iter().any(|node| &*node.tag == "br" || node.is_block());
         let parent = &self.dom.nodes[self.dom.nodes[index].parent];
         let stands_alone = parent.is_block() && parent.text == self.dom.nodes[index].text;
-        if (is_listing || (stands_alone && text.trim().contains('\n'))) && self.writer.one_line == 0 {
+        let has_lines = stands_alone && text.trim().contains('\n') && !self.dom.nodes[index].is_struck_run();
+        if (is_listing || has_lines) && self.writer.one_line == 0 {
             return self.code_block(index);
         }
         let code = text.split_whitespace().collect::<Vec<_>>().join(" ");

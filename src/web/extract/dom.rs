@@ -1,12 +1,13 @@
 //! A parsed page as a flat list in document order, so that no walk needs recursion.
 
-use dom_query::{NodeData, NodeId, NodeRef};
+use dom_query::{NodeData, NodeRef};
 use html5ever::local_name;
 use html5ever::tendril::StrTendril;
 
 use super::node::{Node, holds};
 use super::parse::{Syntax, parse};
 use super::roles::{self, Styles, WhiteSpace};
+use super::shadow::{Scoped, Shadows};
 use crate::{Cancel, Result};
 
 /// A page's nodes, and what its head says.
@@ -28,16 +29,22 @@ impl Dom {
     pub fn parse(html: &str, syntax: Syntax, cancel: &Cancel) -> Result<Self> {
         let document = parse(html, syntax, cancel)?;
         let mut dom = Self { nodes: vec![Node { tag: local_name!("html"), ..Node::default() }], ..Self::default() };
-        let mut pending = vec![(document.root().first_child(), 0)];
-        while let Some((next, parent)) = pending.pop() {
-            let Some(source) = next else { continue };
-            pending.push((source.next_sibling(), parent));
-            if let Some(node) = dom.adopt(&source, parent) {
-                let is_leaf = node.is_text() || &*node.tag == "svg";
+        let mut shadows = Shadows::default();
+        let mut pending = vec![(shadows.children_of(Scoped::document(document.root())).into_iter(), 0)];
+        while let Some((siblings, parent)) = pending.last_mut() {
+            let parent = *parent;
+            let Some(source) = siblings.next() else {
+                pending.pop();
+                continue;
+            };
+            if let Some(node) = dom.adopt(&source.node, parent) {
+                if !node.is_text() && &*node.tag != "svg" {
+                    pending.push((shadows.children_of(source).into_iter(), dom.nodes.len()));
+                }
                 dom.nodes.push(Node { parent, ..node });
-                pending.push((first_child(&source).filter(|_| !is_leaf), dom.nodes.len() - 1));
             }
         }
+        dom.mark_struck();
         dom.add_up();
         Ok(dom)
     }
@@ -97,8 +104,8 @@ impl Dom {
             }
             "style" => self.styles.read(&source.text()),
             "svg" => return Some(Node { content: drawing_name(source), ..node }),
-            "template" if node.attr("shadowrootmode").is_none() => {}
-            "title" | "iframe" | "noembed" | "noframes" | "meta" | "link" | "datalist" => {}
+            // `<rp>` holds brackets for browsers that cannot set a reading above its word.
+            "template" | "rp" | "title" | "iframe" | "noembed" | "noframes" | "meta" | "link" | "datalist" => {}
             _ => {
                 if let Some(tag) = roles::acting_tag(&node) {
                     node.tag = tag;
@@ -107,6 +114,14 @@ impl Dom {
             }
         }
         None
+    }
+
+    /// Comes after the walk, since a style sheet may follow what it styles.
+    fn mark_struck(&mut self) {
+        for index in 1..self.nodes.len() {
+            let node = &self.nodes[index];
+            self.nodes[index].is_struck = self.nodes[node.parent].is_struck || self.styles.is_struck(node);
+        }
     }
 
     fn add_up(&mut self) {
@@ -196,10 +211,4 @@ fn drawing_name(source: &NodeRef) -> StrTendril {
         target.rsplit('#').next().filter(|name| roles::is_value_icon(name)).map(StrTendril::from)
     };
     title.map(|title| title.text()).or_else(symbol).unwrap_or_default()
-}
-
-/// A template keeps its children apart from the tree.
-fn first_child<'a>(source: &NodeRef<'a>) -> Option<NodeRef<'a>> {
-    let contents: Option<NodeId> = source.query(|node| node.as_element()?.template_contents).flatten();
-    contents.map_or_else(|| source.first_child(), |id| source.tree.first_child_of(&id))
 }

@@ -17,8 +17,10 @@ mod page;
 mod panels;
 mod parse;
 mod roles;
+mod shadow;
 mod spoken;
 mod table;
+mod target;
 mod writer;
 
 pub(super) use kind::is_markdown_name;

@@ -11,6 +11,7 @@ pub mod holds {
     pub const TABLE: u8 = 4;
     pub const BLOCK: u8 = 8;
     pub const TOP_HEADING: u8 = 16;
+    pub const BREAK: u8 = 32;
 }
 
 #[derive(Default)]
@@ -31,6 +32,8 @@ pub struct Node {
     pub holds: u8,
     /// Its style shows the line breaks of its source.
     pub keeps_lines: bool,
+    /// It is struck out, or within something that is.
+    pub is_struck: bool,
 }
 
 impl Node {
@@ -82,8 +85,14 @@ impl Node {
         (self.holds | self.own_bits()) & bits != 0
     }
 
+    /// Struck out and within one line, so that one pair of marks can say so.
+    pub fn is_struck_run(&self) -> bool {
+        self.is_struck && !self.is_or_holds(holds::BLOCK | holds::BREAK)
+    }
+
     pub fn own_bits(&self) -> u8 {
         match &*self.tag {
+            "br" => holds::BREAK,
             "pre" => holds::BLOCK | holds::CODE,
             "table" => holds::BLOCK | holds::TABLE,
             "h1" => holds::BLOCK | holds::HEADING | holds::TOP_HEADING,
@@ -96,7 +105,12 @@ impl Node {
 
 /// The first word of a property's last value among CSS declarations.
 pub fn declared<'a>(declarations: &'a str, property: &str) -> Option<&'a str> {
+    declared_words(declarations, property).next()
+}
+
+/// All words of that value.
+pub fn declared_words<'a>(declarations: &'a str, property: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let mut pairs = declarations.rsplit(';').filter_map(|declaration| declaration.split_once(':'));
-    let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(property))?;
-    value.split([' ', '\n', '\t', '!']).find(|word| !word.is_empty())
+    let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(property)).unwrap_or_default();
+    value.split([' ', '\n', '\t', '!']).filter(|word| !word.is_empty())
 }

@@ -1,5 +1,6 @@
 //! From a body to its text, or to the cause that it has none.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,8 +9,9 @@ use url::{Position, Url};
 use super::dom::Dom;
 use super::panels::Panels;
 use super::parse::Syntax;
-use super::{content, convert, embedded, furniture, kind};
+use super::{content, convert, embedded, furniture, kind, target};
 use crate::text::cut::one_line;
+use crate::web::fragment::{Linked, find_in_markdown};
 use crate::{Cancel, Error, Result};
 
 /// The most that is downloaded or parsed for one page.
@@ -29,6 +31,8 @@ pub struct Extracted {
     pub text: String,
     /// Not Markdown, so a leading `#` is no heading.
     pub is_plain: bool,
+    /// Where the fragment of the page's URL points.
+    pub linked: Option<Linked>,
 }
 
 /// What the response said of a body.
@@ -65,13 +69,19 @@ pub fn extract(body: &str, origin: Origin, cancel: &Cancel) -> Result<Extracted>
         return Err(Error::invalid("The page is empty."));
     }
     let url = origin.url();
+    let fragment = url.as_ref().and_then(Url::fragment);
     if let Some(syntax) = kind::markup(body, &media_type) {
         let dom = Dom::parse(body, syntax, cancel)?;
-        let text = markdown_of(&dom, url.as_ref(), cancel)?;
-        return Ok(Extracted { title: one_line(&dom.title, MAX_TITLE_CHARS), text, is_plain: false });
+        let Converted { text, target } = markdown_of(&dom, url.as_ref(), cancel)?;
+        // Some sites leave it to a script to give their headings ids.
+        let find =
+            |fragment| Linked::found_by(&text, fragment, || target.or_else(|| find_in_markdown(&text, fragment)));
+        let linked = fragment.and_then(find);
+        return Ok(Extracted { title: one_line(&dom.title, MAX_TITLE_CHARS), text, is_plain: false, linked });
     }
+    let linked = fragment.and_then(|fragment| Linked::in_text(body, fragment));
     let is_markdown = media_type.ends_with("markdown") || url.is_some_and(|url| kind::is_markdown_name(url.path()));
-    Ok(Extracted { title: String::new(), text: body.to_owned(), is_plain: !is_markdown })
+    Ok(Extracted { title: String::new(), text: body.to_owned(), is_plain: !is_markdown, linked })
 }
 
 /// Where a refresh leads, given in `header` or in a `<meta>`. A page with text of its own is left only if a
@@ -108,28 +118,40 @@ fn body_bytes(dom: &Dom) -> usize {
     (dom.nodes[0].text - dom.nodes[0].link_text).saturating_sub(footers.sum())
 }
 
-fn markdown_of(dom: &Dom, url: Option<&Url>, cancel: &Cancel) -> Result<String> {
+/// A page's Markdown, and the bytes in it of the element that its URL points to.
+struct Converted {
+    text: String,
+    target: Option<Range<usize>>,
+}
+
+fn markdown_of(dom: &Dom, url: Option<&Url>, cancel: &Cancel) -> Result<Converted> {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"(?i)(enable|requires?|needs?|without|turn on) (javascript|js)\b|javascript (is|must)|\A\W*loading\W*\z",
         )
         .expect("valid")
     });
-    let whole = |dom: &Dom| convert::to_markdown(dom, &vec![false; dom.nodes.len()], &Panels::of(dom), url);
     let panels = Panels::of(dom);
     let mut dropped = furniture::find(dom, &panels, url);
     content::narrow(dom, &panels, &mut dropped);
-    let mut text = convert::to_markdown(dom, &dropped, &panels, url);
+    let nodes = url.and_then(Url::fragment).and_then(|fragment| target::find(dom, &mut dropped, fragment));
+    let convert = |dropped: &[bool]| convert::to_markdown(dom, dropped, &panels, url);
+    let located = |text: String, dropped: &[bool]| {
+        let target = nodes.clone().and_then(|nodes| target::bytes_of(nodes, &text, dropped, convert));
+        Converted { text, target }
+    };
+    let mut text = convert(&dropped);
     let is_placeholder = text.len() < SHELL_BYTES && (text.is_empty() || PLACEHOLDER.is_match(&text));
 
     let is_shell = body_bytes(dom) < SHELL_BYTES && text.len() < 10 * NOTICE_BYTES;
     if is_shell || text.len() < NOTICE_BYTES {
         let data = embedded::as_html(dom.data.iter().map(|data| &**data), &text);
-        let from_data = whole(&Dom::parse(&data, Syntax::Html, cancel)?);
+        let data = Dom::parse(&data, Syntax::Html, cancel)?;
+        let from_data = convert::to_markdown(&data, &vec![false; data.nodes.len()], &Panels::of(&data), url);
         if is_placeholder && !from_data.is_empty() {
-            return Ok(from_data);
+            return Ok(Converted { text: from_data, target: None });
         } else if from_data.len() > if is_shell { 0 } else { 2 * text.len() } {
-            return Ok(format!("{text}\n\n{from_data}"));
+            return Ok(located(format!("{text}\n\n{from_data}"), &dropped));
         }
     }
     if is_placeholder && dom.has_scripts && dom.nodes[0].text < 10 * SHELL_BYTES {
@@ -139,7 +161,8 @@ fn markdown_of(dom: &Dom, url: Option<&Url>, cancel: &Cancel) -> Result<String> 
     }
     // What looked like furniture is all there is, as on an index page.
     if text.is_empty() || (text.len() < SHELL_BYTES && dom.nodes[0].text > 10 * SHELL_BYTES) {
-        text = whole(dom);
+        dropped.fill(false);
+        text = convert(&dropped);
     }
-    if text.is_empty() { Err(Error::invalid("The page has no text.")) } else { Ok(text) }
+    if text.is_empty() { Err(Error::invalid("The page has no text.")) } else { Ok(located(text, &dropped)) }
 }

@@ -1,9 +1,9 @@
 //! What an element acts as. ARIA roles and styles make tables, listings and superscripts of any tag.
 
 use html5ever::{LocalName, local_name};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::node::{Node, declared};
+use super::node::{Node, declared, declared_words};
 
 /// A style that shows the line breaks of the source.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,22 +24,41 @@ impl WhiteSpace {
     }
 }
 
-/// The classes to which the page's own style sheets give a `white-space`.
+/// What the page's own style sheets say of each class.
 #[derive(Default)]
-pub struct Styles(FxHashMap<String, WhiteSpace>);
+pub struct Styles {
+    white_space: FxHashMap<String, WhiteSpace>,
+    /// Selectors that strike text out, such as `.old` or `p.old`.
+    struck: FxHashSet<String>,
+}
 
 impl Styles {
     /// Takes only selectors of one class, such as `.listing` or `div.listing`.
     pub fn read(&mut self, sheet: &str) {
-        if !sheet.contains("white-space") {
+        if !sheet.contains("white-space") && !sheet.contains("line-through") {
             return;
         }
         for (selectors, declarations) in sheet.split('}').filter_map(|rule| rule.rsplit_once('{')) {
-            let Some(value) = declared(declarations, "white-space").and_then(WhiteSpace::named) else { continue };
             let simple = selectors.split(',').filter_map(|selector| selector.trim().split_once('.'));
             let classes = simple.filter(|(tag, _)| tag.bytes().all(|byte| byte.is_ascii_alphabetic()));
-            self.0.extend(classes.map(|(_, class)| (class.to_owned(), value)));
+            if let Some(value) = declared(declarations, "white-space").and_then(WhiteSpace::named) {
+                self.white_space.extend(classes.clone().map(|(_, class)| (class.to_owned(), value)));
+            }
+            if strikes_out(declarations) {
+                self.struck.extend(classes.map(|(tag, class)| format!("{tag}.{class}")));
+            }
         }
+    }
+
+    /// Whether a line is drawn through the element's text.
+    pub fn is_struck(&self, node: &Node) -> bool {
+        let is_styled = |class: &str| {
+            !self.struck.is_empty() && ["", &node.tag].iter().any(|tag| self.struck.contains(&format!("{tag}.{class}")))
+        };
+        matches!(&*node.tag, "del" | "s" | "strike")
+            || node.attr("role") == Some("deletion")
+            || node.attr("style").is_some_and(strikes_out)
+            || node.classes().any(|class| class == "line-through" || is_styled(class))
     }
 
     pub fn white_space(&self, node: &Node) -> Option<WhiteSpace> {
@@ -48,21 +67,25 @@ impl Styles {
         }
         // Utility classes spell out their rule.
         let of_class = |class: &str| class.strip_prefix("whitespace-").and_then(WhiteSpace::named);
-        node.classes().find_map(|class| of_class(class).or_else(|| self.0.get(class).copied()))
+        node.classes().find_map(|class| of_class(class).or_else(|| self.white_space.get(class).copied()))
     }
+}
+
+fn strikes_out(declarations: &str) -> bool {
+    let properties = ["text-decoration", "text-decoration-line"];
+    properties.iter().any(|property| declared_words(declarations, property).any(|word| word == "line-through"))
+}
+
+/// Whether it is a box beside the text, whose heading ends with it.
+pub fn is_note(node: &Node) -> bool {
+    const CLASSES: &[&str] = &["note", "tip", "warning", "caution", "important", "admonition", "alert", "example"];
+    node.classes().any(|class| CLASSES.contains(&class))
 }
 
 /// The tag that says what a role or a style makes of a neutral element.
 pub fn acting_tag(node: &Node) -> Option<LocalName> {
     if node.attrs.is_empty() || matches!(&*node.tag, "a" | "pre" | "code" | "table" | "tr" | "td" | "th") {
         return None;
-    }
-    let is_struck = || {
-        node.style("text-decoration").or(node.style("text-decoration-line")) == Some("line-through")
-            || node.classes().any(|class| class == "line-through")
-    };
-    if &*node.tag == "span" && is_struck() {
-        return Some(local_name!("del"));
     }
     Some(match node.attr("role").or_else(|| node.style("vertical-align").filter(|_| &*node.tag == "span"))? {
         "table" | "grid" | "treegrid" => local_name!("table"),

@@ -1,7 +1,7 @@
 //! Lays out Markdown. Breaks, spaces and opening marks wait for the next word, so an empty
 //! element leaves no trace.
 
-use crate::web::markdown::fence_for;
+use crate::web::markdown::{STRIKE, fence_for};
 
 /// Deeper nesting adds no more indentation, or the output could grow with the square of the input.
 const MAX_PREFIX_BYTES: usize = 24;
@@ -30,6 +30,8 @@ pub struct Writer {
     /// Comes before the next word of a cell, in place of a line break.
     separator: &'static str,
     opening: String,
+    /// Where the latest struck-out text ends, with its mark.
+    struck_end: Option<usize>,
     /// How many enclosing elements must stay on one line.
     pub one_line: usize,
     pub in_cell: bool,
@@ -154,6 +156,15 @@ impl Writer {
         }
     }
 
+    /// As [`Self::close`], for text that is struck out.
+    pub fn close_strike(&mut self, opened: usize) {
+        let has_words = self.opening.is_empty();
+        self.close(opened, STRIKE);
+        if has_words {
+            self.struck_end = Some(self.out.len());
+        }
+    }
+
     /// Returns what [`Self::outdent`] needs.
     pub fn indent(&mut self, prefix: &str) -> usize {
         let before = self.prefix.len();
@@ -195,6 +206,12 @@ impl Writer {
 
     fn start_word(&mut self, word: &str) {
         self.out.push_str(std::mem::take(&mut self.separator));
+        // Neighbours that are both struck out share one pair of marks.
+        let is_same_line = self.breaks == 0 && self.bullet.is_none();
+        if self.struck_end.take() == Some(self.out.len()) && is_same_line && self.opening.starts_with(STRIKE) {
+            self.out.truncate(self.out.len() - STRIKE.len());
+            self.opening.drain(..STRIKE.len());
+        }
         let meet = |left: fn(char) -> bool, right: fn(char) -> bool| {
             self.out.strip_suffix("**").unwrap_or(&self.out).ends_with(left) && word.starts_with(right)
         };

@@ -1,5 +1,7 @@
 mod furniture;
 mod meaning;
+mod seen;
+mod targets;
 
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -3,15 +3,26 @@ import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { claude } from "../scripts/scripted-pi/claude.ts";
 import { noticesOf, slash } from "./support/commands.ts";
-import { bash, contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
-import { checkpointsIn, done, idle, lines, meter, read, sessionFileOf, WITH_HELPER } from "./support/pruning.ts";
-import { hasTmux, startTerminal } from "./support/terminal.ts";
+import { bash, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
+import {
+  ASKS,
+  checkpointsIn,
+  done,
+  idle,
+  lines,
+  meter,
+  note,
+  read,
+  sessionFileOf,
+  textOfRequest,
+  WITH_HELPER,
+} from "./support/pruning.ts";
 
 /** Each of these is about 10,000 tokens. */
 const BIG = [..."abcdefghijklmn"].map((name) => `${name}.txt`);
 const dump = (count) => BIG.slice(0, count).map((name) => bash(`sort ${name}`));
-/** A finished task of about 60,000 tokens. */
-const TASK = [read("pay.ts"), ...dump(6), ...idle(20), { text: "Rounding is fixed. I have not run the tests." }];
+/** A finished task of about 90,000 tokens. */
+const TASK = [read("pay.ts"), ...dump(9), ...idle(30), { text: "Rounding is fixed. I have not run the tests." }];
 
 function project(config = {}, piSettings = {}) {
   const box = sandbox({ outputCompaction: { enabled: false }, ...config });
@@ -23,7 +34,6 @@ function project(config = {}, piSettings = {}) {
 }
 
 const isCheckpointed = (text) => text.includes("This is a checkpoint");
-const textOfRequest = (request) => request.messages.map((message) => contentText(message.content)).join("\n");
 
 async function confirm(pi, confirmed) {
   const [from, asked] = [pi.events.length, pi.waitFor((event) => event.method === "confirm")];
@@ -38,7 +48,7 @@ async function confirm(pi, confirmed) {
 test("the model is told again how to get output uncut once a checkpoint has taken that away", async () => {
   const noisy = bash("yes 'the same line again' | head -200");
   const [box, server] = [project({ outputCompaction: { truncate: { enabled: false } } }), claude("direct")];
-  const pi = await box.rpc({ server, steps: [noisy, ...TASK, noisy, noisy, done] });
+  const pi = await box.rpc({ server, steps: [noisy, ...TASK, ...idle(2), noisy, noisy, done] });
   await pi.prompt("Fix the rounding.");
   await pi.prompt("Now the tests.");
   const { text } = server.prompts.at(-1);
@@ -48,24 +58,23 @@ test("the model is told again how to get output uncut once a checkpoint has take
 
 // Through a gateway, invalid thinking is refused and not dropped.
 describe("on Claude", () => {
-  test("a checkpoint waits for the next prompt, holds the work, and leaves no invalid thinking", async () => {
+  test("a checkpoint waits for the next task's first result, holds the work, and leaves no invalid thinking", async () => {
     const [box, server] = [project(), claude("gateway")];
-    const fetch = () => {
-      const entryId = server.prompts.at(-1).text.match(/(\w{8}) bash sort a\.txt/)[1];
-      return { tool: "history_get", args: { entryId, textSearch: "a.txt 799 " } };
-    };
-    const pi = await box.rpc({ server, steps: [...TASK, fetch, ...idle(25), done] });
+    const noted = note("Rounding is fixed, and not tested.", "Next I test pay.ts.");
+    const search = { tool: "history_search", args: { query: '"a.txt 799 "', includeToolResults: true } };
+    const pi = await box.rpc({ server, steps: [...TASK, ...idle(1), noted, search, ...idle(25), done] });
     await pi.prompt("Fix the rounding, and never touch legacy/.");
     expect(server.prompts.at(-1).thoughts).toHaveLength(TASK.length - 1);
     await pi.prompt("Now the tests.");
 
-    const [before, after, fetched] = server.prompts.slice(TASK.length - 1);
-    expect(after.tokens).toBeLessThan(before.tokens / 2);
-    for (const kept of ["never touch legacy/.", "I have not run the tests.", "Math.round(x * 100)", "Now the tests."]) {
+    const [first, asked, after, found] = server.prompts.slice(TASK.length);
+    expect([first, asked].map(({ text }) => text.includes(ASKS))).toEqual([false, true]);
+    expect(after.tokens).toBeLessThan(asked.tokens / 2);
+    for (const kept of ["never touch legacy/.", "not tested.", "Math.round(x * 100)", "Now the tests."]) {
       expect(after.text).toContain(kept);
     }
     expect(after.text).toContain("pay.ts, lines 1-1 (the whole file), current");
-    expect([after.text, fetched.text].map((text) => text.includes("a.txt 799 "))).toEqual([false, true]);
+    expect([after.text, found.text].map((text) => text.includes("a.txt 799 --"))).toEqual([false, true]);
     expect(server.prompts.filter((prompt) => prompt.invalidThoughts)).toEqual([]);
     expect([server.refusals, server.prompts.at(-1).thoughts.length]).toEqual([0, 26]);
     expect(noticesOf(pi)).toEqual([
@@ -130,7 +139,17 @@ describe("no request is refused", () => {
 
   test("after a fork, /tree, an abort and an image", async () => {
     const [box, server] = [project(), claude("gateway")];
-    const steps = [...TASK.slice(0, -1), read("tiny.txt", "late"), done, done, bash("sleep 30"), done, done, done];
+    const steps = [
+      ...TASK.slice(0, -1),
+      read("tiny.txt", "late"),
+      done,
+      ...idle(2),
+      done,
+      bash("sleep 30"),
+      done,
+      done,
+      done,
+    ];
     const pi = await box.rpc({ server, steps, extensions: WITH_HELPER });
     const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
     const settled = pi.waitFor((event) => event.type === "agent_settled");
@@ -170,7 +189,7 @@ test("after a pause or a change of model the very next request is a checkpoint, 
     writeFileSync(session, entries);
     const server = launch.server ?? claude("direct");
     await box.run({ session, ...launch, server });
-    expect(checkpointsIn(session)).toMatchObject([{ version: 1, trigger: "cold cache", cold: true }]);
+    expect(checkpointsIn(session)).toMatchObject([{ version: 2, trigger: "cold cache", cold: true }]);
     expect(server.prompts[0].text).toMatch(/read before editing\]\\npay\.ts/);
     expect(server.prompts[0].text).not.toContain("Math.round");
   }
@@ -219,7 +238,6 @@ describe("beside pi's compaction", () => {
     expect(Math.max(...pi.model.requests.map((request) => textOfRequest(request).length))).toBeLessThan(4 * 20_000);
     expect(checkpointsIn(await sessionFileOf(pi)).length).toBeGreaterThan(3);
     expect(summaries(pi)).toEqual([]);
-    expect(noticesOf(pi)[0]).toContain("window was filling");
   });
 
   test.each(["before", "after"])("an extension that compacts wins, loaded %s us", async (place) => {
@@ -273,15 +291,4 @@ test("what an extension sends in the user's name is not shown as the user's", as
   const pi = await box.rpc({ extensions: [relay, projectRoot], steps: [...dump(2), ...idle(10), done] });
   await pi.prompt("/nag");
   expect((await confirm(pi, false))[0]).toContain("prompt sent by an extension]\nDeploy now.");
-});
-
-test.skipIf(!hasTmux)("the terminal shows the line of a checkpoint made in mid-task", async () => {
-  const launch = {
-    server: claude("gateway"),
-    modelFields: { contextWindow: 60_000 },
-    steps: [...dump(4), ...idle(1), { text: "Finished." }],
-  };
-  const terminal = await startTerminal(project(), launch);
-  await terminal.submit("hello");
-  await terminal.shows(/Checkpoint: about [\d,]+ → [\d,]+ tokens; the window was filling.*Finished\./s);
 });

@@ -58,7 +58,6 @@ test("/stow context says what fills the window, and pins last until they are rem
 
   await slash(pi, "/stow set pruning.checkpoints false");
   expect(await slash(pi, "/stow context")).toContain("Next: No checkpoint. Checkpoints are off.");
-  expect(await slash(pi, "/stow pin Be brief.")).toMatch(/^Nothing was pinned/);
 });
 
 test.each([
@@ -100,7 +99,7 @@ describe.skipIf(!hasTmux)("in tmux", () => {
     await terminal.submit("Read all.");
     await terminal.shows("All are read.");
     await terminal.submit(`/stow pin ${RULE}`);
-    await terminal.shows("Pinned for");
+    await terminal.shows("Pinned.");
     await terminal.submit("/stow context");
     await terminal.shows(/Context +about.*█.*Cache +Warm.*Pin 1: Amounts.*dropped +src\/part0\.ts.*Escape to close/s);
     terminal.press("End");

@@ -16,12 +16,12 @@ const yesterday = (cwd) =>
       user(`Add a readingTime field. The key is ${KEY}`),
       call("write", { path: "reading.js", content: "export const minutes = 3;\n" }),
       toolResult("write", "Written."),
-      call("bash", { command: "git commit -am 'Add reading time'" }),
+      call("bash", { command: "git commit -m 'Add reading time' reading.test.js" }),
       toolResult("bash", "[main 1a2b3c4] Add reading time"),
       user("Try a cache."),
       call("write", { path: "abandoned.js", content: "" }),
       toolResult("write", "Written."),
-      { ...user("Call it readingSeconds."), parentId: idOf(4) },
+      { ...user("In reading.js, call it readingSeconds."), parentId: idOf(4) },
       assistant(`\x1b[31mRenamed.\x1b[0m ${"It looks right on this page. ".repeat(30)}Still to do: the README.`),
     ],
     { id: "0199aaaa-yesterday", cwd },
@@ -47,7 +47,9 @@ test("a hand-over is a redacted record of the active branch, checked against the
 test("the listing follows the active branch, and gives the latest prompt and the end of the answer", async () => {
   const box = sandbox();
   const { sessions } = await listSessions({ paths: [box.write("s.jsonl", yesterday(box.cwd))] });
-  expect(sessions).toMatchObject([{ prompts: 2, lastPrompt: "Call it readingSeconds.", editedFiles: ["reading.js"] }]);
+  expect(sessions).toMatchObject([
+    { prompts: 2, lastPrompt: "In reading.js, call it readingSeconds.", editedFiles: ["reading.js"] },
+  ]);
   expect(sessions[0].lastAnswer).toMatch(/^….*Still to do: the README\.$/);
 });
 
@@ -67,9 +69,9 @@ test("the model gets a hand-over by a session's id, and is told of parameters th
   const listing = { tool: "history_search", args: { role: "user", includeToolResults: false } };
   const calls = [listing, get(id), get("0199aaaa", { matching: "readingSeconds", before: 2 }), get(idOf(2))];
   const { results } = await box.run({ steps: [calls] });
-  expect(results[0]).toMatch(/latest prompt: Call it.*history_get with a session's id.*without a query: role\]$/s);
+  expect(results[0]).toMatch(/latest prompt: In reading.*history_get with a session's id.*without a query: role\]$/s);
   expect(results[1]).toMatch(/^Hand-over from pi.*the README/s);
-  expect(results[2]).toMatch(/^\d+:Call it readingSeconds\.\n.*before and after were not used/s);
+  expect(results[2]).toMatch(/^\d+:In reading\.js, call it readingSeconds\.\n.*before and after were not used/s);
   expect(results[3]).toMatch(/\]\nWritten\.\n→ write .*minutes = 3/s);
 });
 
@@ -99,13 +101,13 @@ test("/stow continue starts from another agent's session without a request, and 
     return preview;
   };
 
-  expect(await continueFrom(/Claude Code +Tidy/)).toMatch(/Last answer: Done\.\nEdited: notes\.md/);
+  expect(await continueFrom(/Claude Code: Tidy/)).toMatch(/Last answer: Done\.\nEdited: notes\.md/);
   expect(pi.model.requests).toHaveLength(0);
   await pi.prompt("Carry on.");
   expect(JSON.stringify(pi.model.requests[0].messages)).toMatch(/Hand-over from Claude Code.*Tidy the notes.*Carry on/);
   // A session that is continued in its turn passes on what it could read.
   await pi.send({ type: "new_session" });
-  await continueFrom(/pi +Carry on/);
+  await continueFrom(/pi: Carry on/);
   await pi.prompt("And on.");
   for (const [chosen, other] of [pi.model.results.slice(0, 2), pi.model.results.slice(-2)]) {
     expect(chosen).toContain("old_string: a");

@@ -87,11 +87,11 @@ test("the model lists earlier sessions, and learns what the defaults leave out",
     `2026-01-10 00:00 session work\n  ${idOf(0)} first of 3 prompts: Add a tariff table.\n` +
       `  ${idOf(8)} latest prompt: What is the tax rate?\n` +
       `  ${idOf(9)} last answer: Seven. Refunds are still open.\n  edited: src/tariff.py\n` +
-      "[history_get with a session's id gives its prompts, open work, files and commits]",
+      "[history_get with a session's id gives its prompts, notes, open work, files and commits]",
   );
   expect(results[1]).toContain("changed src/tariff.py");
-  expect(results[2]).toBe("No matches.\n[left out: 3 in other sessions (scope: project)]");
-  expect(results[3]).toBe("No other sessions.");
+  expect(results[2]).toMatch(/^No matches\.\n\[left out: 3 in other sessions \(scope: project\)\]\n\[not searched/);
+  expect(results[3]).toMatch(/^No other sessions\./);
 });
 
 describe("other agents", () => {
@@ -116,7 +116,9 @@ describe("other agents", () => {
   test("the model reaches them only when that is switched on", async () => {
     const box = withOtherAgents(sandbox());
     const steps = [search({ query: "kiln", scope: "project" })];
-    expect((await box.run({ steps })).results).toEqual(["No matches."]);
+    expect((await box.run({ steps })).results).toEqual([
+      "No matches.\n[not searched: this project's sessions of Claude Code and Codex. The user can allow that with /stow set history.otherAgents true]",
+    ]);
     box.configure({ history: { otherAgents: true } });
     const fetchFirst = ([found]) => ({ tool: "history_get", args: { entryId: found.split(" ")[0] } });
     const { results } = await box.run({ steps: [...steps, fetchFirst] });

@@ -1,11 +1,25 @@
-// The note before a checkpoint in mid-task, and what must outlast the checkpoint.
+// The note before a checkpoint, and what must outlast the checkpoint.
 import { describe, expect, test } from "vitest";
 import { claude } from "../scripts/scripted-pi/claude.ts";
-import { bash, contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
-import { breaksIn, checkpointsIn, done, lines, meter, read, sessionFileOf } from "./support/pruning.ts";
+import { noticesOf, slash } from "./support/commands.ts";
+import { bash, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
+import {
+  ASKS,
+  breaksAlternation,
+  breaksIn,
+  checkpointsIn,
+  done,
+  isAsked,
+  lines,
+  meter,
+  note,
+  read,
+  sessionFileOf,
+  textOfRequest,
+} from "./support/pruning.ts";
+import { hasTmux, startTerminal } from "./support/terminal.ts";
 
-const ASKS = "[Checkpoint next";
-const NOTE = "The drift comes from the ledger's clock, and more retries did not help. Next I read the clock.";
+const LEARNT = "The drift comes from the ledger's clock, and more retries did not help.";
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /** Each file is about 2,500 tokens, and the limit is 30,000. */
@@ -16,72 +30,91 @@ function project(pruning = { maxContextTokens: { "*": 900_000, "{mock,claude-*}"
   return box;
 }
 
-const textOf = (request) => request.messages.map(({ content }) => contentText(content)).join("\n");
-
-function isAsked({ messages }) {
-  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
-  return JSON.stringify(unanswered).includes(ASKS);
-}
-
-/** Reads `count` files and ends. `answer` replaces the first step that is asked for a note. */
+/** Reads `count` files and ends. Each time that it is asked for a note, `answer` gives its reply. */
 async function reading(box, count, answer, launch = {}) {
-  let wasAsked = false;
+  let asks = 0;
   const steps = Array.from({ length: count }, (_, file) => () => {
     const step = read(`${file}.txt`);
-    if (wasAsked || !isAsked(pi.model.requests.at(-1))) return step;
-    wasAsked = true;
-    return answer(step, pi);
+    return isAsked(pi.model.requests.at(-1)) ? answer(step, pi, asks++) : step;
   });
   const pi = await box.rpc({ steps: [...steps, done], usageOf: meter().usageOf, ...launch });
   return pi;
 }
 
-test("the request is only appended, the note outlasts later checkpoints, and so does the prompt's picture", async () => {
-  const modelFields = { input: ["text", "image"] };
-  const pi = await reading(project(), 30, (step) => ({ ...step, say: NOTE }), { modelFields });
+const userTurnsOf = ({ messages }) => messages.filter(({ role }) => role === "user").length;
+
+test("asking keeps the cache and adds no turn, and every learnt, the latest now and the picture outlast it", async () => {
+  const answer = (step, _, asks) => [note(`Finding ${asks}.`, `State ${asks}.`), step];
+  const pi = await reading(project(), 30, answer, { modelFields: { input: ["text", "image"] } });
   const settled = pi.waitFor((event) => event.type === "agent_settled");
-  await pi.send({
-    type: "prompt",
-    message: "Like this.",
-    images: [{ type: "image", mimeType: "image/png", data: PNG }],
-  });
+  const images = [{ type: "image", mimeType: "image/png", data: PNG }];
+  await pi.send({ type: "prompt", message: "Like this.", images });
   await settled;
 
   const { requests } = pi.model;
   const asks = requests.flatMap((request, index) => (isAsked(request) && index < 30 ? [index + 1] : []));
   expect(asks.length).toBeGreaterThanOrEqual(3);
   expect(breaksIn(requests)).toEqual(asks);
-  expect(requests).toHaveLength(31);
+  expect(requests.map(userTurnsOf)).toEqual(Array(31).fill(1));
   expect(Math.max(...requests.map((request) => meter().usageOf(request).prompt_tokens))).toBeLessThan(31_000);
-  expect(textOf(requests.at(-1))).toContain(NOTE);
   expect(requests.map((request) => JSON.stringify(request).split(PNG).length - 1)).toEqual(Array(31).fill(1));
-  const summaries = entriesOf(await sessionFileOf(pi)).map((entry) => entry.summary ?? "");
-  expect(summaries.join()).not.toContain("from pi-stow");
+
+  const entries = entriesOf(await sessionFileOf(pi));
+  const { summary } = entries.findLast(({ type }) => type === "compaction");
+  expect(summary.match(/(Finding|State) \d/g)).toEqual([
+    ...asks.slice(1).map((_, index) => `Finding ${index}`),
+    `State ${asks.length - 1}`,
+  ]);
+  expect(JSON.stringify(entries.filter(({ type }) => type !== "custom"))).not.toContain(ASKS);
+  expect(noticesOf(pi)).toEqual(asks.map(() => expect.stringMatching(/^Checkpoint: about/)));
 });
 
-test("a note with no call does not end the task, and a queued follow-up waits for its end", async () => {
-  const pi = await reading(project(), 14, async (_, pi) => {
-    await pi.send({ type: "follow_up", message: "Then the docs." });
-    return { text: NOTE };
-  });
-  await pi.prompt("Find the drift.");
-  const texts = pi.model.requests.map(textOf);
-  expect(texts.findIndex((text) => text.includes("Then the docs."))).toBe(15);
-  expect(texts.find((text) => text.includes("go on with the task"))).toContain("This is a checkpoint");
-  expect(texts.at(-1)).toContain(NOTE);
+test("the request is no part of a search, and the note is found first", async () => {
+  const pi = await reading(project(), 14, () => note(LEARNT));
+  await pi.prompt("Why does the clock drift?");
+  const search = (query) => ({ tool: "history_search", args: { query, includeToolResults: true } });
+  pi.model.remaining.push([search('"about to leave your context"'), search("clock drift")], done);
+  await pi.prompt("Again.");
+  expect(pi.model.results.at(-2)).toMatch(/^No matches/);
+  expect(pi.model.results.at(-1).split("\n", 2)).toEqual([
+    expect.stringMatching(/in a note$/),
+    expect.stringContaining(LEARNT),
+  ]);
 });
 
-test("an answer in place of the note ends the task, and a fork from there goes on", async () => {
-  const pi = await reading(project(), 14, () => ({ text: "Found it." }));
+test("a reply with no call is the answer, whatever it says, and a fork from there goes on", async () => {
+  const pi = await reading(project(), 14, (step, _, asks) =>
+    asks ? step : { text: `Note to self: ${LEARNT} Next I read.` },
+  );
   await pi.prompt("Find the drift.");
   expect(isAsked(pi.model.requests.at(-1))).toBe(true);
   await pi.send({ type: "clone" });
   await pi.prompt("Now fix it.");
   expect(pi.model.remaining).toEqual([]);
   expect(checkpointsIn(await sessionFileOf(pi))).toHaveLength(1);
+  expect(pi.model.requests.filter(breaksAlternation)).toEqual([]);
 });
 
-test("after an abort and a change of model, the note that was asked for still comes before the checkpoint", async () => {
+test("if the tool is not active, nothing is asked", async () => {
+  const pi = await reading(project(), 14, () => done, { args: ["--tools", "read,history_get"] });
+  await pi.prompt("Find the drift.");
+  expect(JSON.stringify(pi.model.requests)).not.toContain(ASKS);
+  expect(checkpointsIn(await sessionFileOf(pi))).toHaveLength(1);
+});
+
+test("what the user says while the note is being written is in the next request, once", async () => {
+  const pi = await reading(project(), 14, async (_, pi) => {
+    await pi.send({ type: "steer", message: "Stop after the next file." });
+    return note(LEARNT);
+  });
+  await pi.prompt("Find the drift.");
+  const { requests } = pi.model;
+  const next = textOfRequest(requests[requests.findIndex(isAsked) + 1]);
+  expect(next).toMatch(/This is a checkpoint.*Stop after the next file\.$/s);
+  expect(next.split("Stop after the next file.")).toHaveLength(2);
+});
+
+test("after an abort and a change of model, the note that was asked for still outlasts the checkpoint", async () => {
   const box = project();
   const other = box.write(
     "other.ts",
@@ -92,16 +125,40 @@ test("after an abort and a change of model, the note that was asked for still co
   });
   await pi.prompt("Find the drift.");
   expect(checkpointsIn(await sessionFileOf(pi))).toEqual([]);
-  pi.model.remaining.splice(0, Infinity, { ...bash("true"), say: NOTE }, done);
+  pi.model.remaining.splice(0, Infinity, note(LEARNT), done);
   await pi.send({ type: "prompt", message: "/other" });
   await pi.prompt("Go on.");
-  expect(textOf(pi.model.requests.at(-1))).toContain(NOTE);
+  expect(JSON.stringify(pi.model.requests.at(-1))).toContain(LEARNT);
   expect(checkpointsIn(await sessionFileOf(pi))).toHaveLength(1);
 });
 
+test("/stow checkpoint passes its words on with the request, and the checkpoint follows the note", async () => {
+  const pi = await reading(project({}), 8, () => done);
+  await pi.prompt("Read them.");
+  expect(await slash(pi, "/stow checkpoint keep the $(table) of rates")).toMatch(/^With your next prompt/);
+  pi.model.remaining.push(note(LEARNT), done);
+  await pi.prompt("Go on.");
+  const [asked, next] = pi.model.requests.slice(-2);
+  expect(textOfRequest(asked)).toMatch(/Go on\.\s+\[Checkpoint next.*keep the \$\(table\) of rates\]$/s);
+  expect(breaksIn(pi.model.requests)).toEqual([pi.model.requests.indexOf(next)]);
+  expect(checkpointsIn(await sessionFileOf(pi))).toMatchObject([{ trigger: "on demand" }]);
+});
+
+test("with pruning.midTask off, one that would pay waits for the next prompt", async () => {
+  const pi = await reading(project({ midTask: false }), 30, () => note(LEARNT));
+  await pi.prompt("Read them.");
+  expect(pi.model.requests.some(isAsked)).toBe(false);
+  pi.model.remaining.push(bash("true"), note(LEARNT), done);
+  await pi.prompt("Now the rest.");
+  expect(pi.model.requests.slice(-3).map(isAsked)).toEqual([false, true, false]);
+  expect(checkpointsIn(await sessionFileOf(pi))).toMatchObject([{ trigger: "pays" }]);
+});
+
 describe.each(["first", "last"])("beside an extension that compacts at a turn's end and is loaded %s", (place) => {
-  /** The rival compacts once, keeping the latest turn, at the first turn's end at which `condition` holds. */
-  function beside(condition, answer) {
+  test.each([
+    ["just as the note is asked for", "ctx.getContextUsage().tokens > 25_500"],
+    ["after the note", 'JSON.stringify(message).includes("drift comes")'],
+  ])("the task goes on if it compacts %s", async (_, condition) => {
     const box = project();
     const rival = box.write(
       "rival.ts",
@@ -112,66 +169,63 @@ describe.each(["first", "last"])("beside an extension that compacts at a turn's 
         return { entries: [...entries, { type: "compaction", summary: "The rival's.", firstKeptEntryId: messageEntryId }] };
       });`,
     );
-    return reading(box, 14, answer, { extensions: place === "first" ? [rival, projectRoot] : [projectRoot, rival] });
-  }
-
-  async function expectFinished(pi) {
+    const extensions = place === "first" ? [rival, projectRoot] : [projectRoot, rival];
+    const pi = await reading(box, 14, () => note(LEARNT), { extensions });
     await pi.prompt("Find the drift.");
     expect(pi.model.remaining).toEqual([]);
-    expect(textOf(pi.model.requests.at(-1))).toContain("The rival's.");
-    expect(pi.events.filter((event) => event.type === "extension_error" || event.method === "notify")).toEqual([]);
-  }
-
-  test("the task goes on if it compacts just as the note is asked for", async () => {
-    const pi = await beside("ctx.getContextUsage().tokens > 25_500", () => ({ text: NOTE }));
-    await expectFinished(pi);
-    // The one that is loaded last sees what the other proposes.
-    expect(pi.model.requests.some(isAsked)).toBe(place === "last");
-  });
-
-  test("the task goes on if it compacts after a note with no call", async () => {
-    await expectFinished(await beside(`JSON.stringify(message).includes("drift comes")`, () => ({ text: NOTE })));
+    expect(textOfRequest(pi.model.requests.at(-1))).toContain("The rival's.");
+    expect(pi.events.filter((event) => event.type === "extension_error" || event.notifyType === "warning")).toEqual([]);
+    expect(pi.model.requests.filter((request) => isAsked(request) && /rival's/.test(textOfRequest(request)))).toEqual(
+      [],
+    );
   });
 });
 
-test("a Claude under an alias is never refused", async () => {
-  const server = claude("gateway", { id: "team-default" });
-  const steps = [...Array.from({ length: 14 }, (_, file) => read(`${file}.txt`)), done];
-  const { sessionFile } = await project({ maxContextTokens: 30_000 }).run({ server, steps });
-  expect([server.refusals, checkpointsIn(sessionFile).length]).toEqual([0, 1]);
+test("a Claude under an alias is never refused, also once pi-stow is switched off after it has asked", async () => {
+  const [box, server] = [project({ maxContextTokens: 30_000 }), claude("gateway", { id: "team-default" })];
+  const steps = Array.from({ length: 30 }, (_, file) => () => {
+    const asks = server.prompts.filter(({ text }) => text.includes(ASKS)).length;
+    return asks > 1 ? done : read(`${file}.txt`);
+  });
+  const pi = await box.rpc({ server, steps });
+  await pi.prompt("Find the drift.");
+  await slash(pi, "/stow set pruning.enabled false");
+  await pi.prompt("Go on.");
+  expect([server.refusals, checkpointsIn(await sessionFileOf(pi)).length]).toEqual([0, 1]);
+  expect(server.prompts.at(-1).text.startsWith(server.prompts.at(-2).text)).toBe(true);
 });
 
-test.each([8_000, 16_384, 20_000])("in a window of %i tokens the model sees every result", async (contextWindow) => {
+test.each([12_000, 16_384, 20_000])("in a window of %i tokens the model sees every result", async (contextWindow) => {
   const box = project({});
-  const files = Array.from({ length: 14 }, (_, file) => lines(`small${file}`, 100));
+  const files = Array.from({ length: 14 }, (_, file) => lines(`small${file}`, 70));
   const steps = files.map((text, file) => read(box.write(`${file}.txt`, text), `call${file}`));
   const { requests, results } = await box.run({
     steps: [...steps, done],
     usageOf: meter().usageOf,
     modelFields: { contextWindow, maxTokens: 2_000 },
   });
-  expect(results).toEqual(files);
+  expect(results.map((result) => result.split(`\n\n${ASKS}`)[0])).toEqual(files);
   const breaks = breaksIn(requests);
   expect(breaks.length).toBeGreaterThan(0);
   expect(breaks.filter((index) => breaks.includes(index + 1))).toEqual([]);
   expect(Math.max(...requests.map((request) => meter().usageOf(request).prompt_tokens))).toBeLessThan(contextWindow);
 });
 
-test("when the provider refuses a request for its images, the older ones go and the task goes on", async () => {
-  const box = project({});
-  const browser = box.write(
-    "browser.ts",
-    `export default (pi) => pi.registerTool({ name: "shot", label: "Shot", description: "A picture",
-      parameters: { type: "object", properties: {} },
-      execute: async () => ({ content: [{ type: "image", mimeType: "image/png",
-        data: Buffer.concat([Buffer.from("${PNG}", "base64"), Buffer.alloc(450_000)]).toString("base64") }], details: {} }) });`,
-  );
-  const steps = [...Array.from({ length: 7 }, () => ({ tool: "shot" })), done];
-  const { sessionFile } = await box.run({
-    steps,
-    extensions: [projectRoot, browser],
-    modelFields: { input: ["text", "image"] },
-    mostBytes: 2_700_000,
-  });
-  expect(checkpointsIn(sessionFile)[0].trigger).toBe("heavy images");
-});
+test.skipIf(!hasTmux)(
+  "the terminal keeps what came before, and shows a note and a checkpoint as a line each",
+  async () => {
+    const box = project();
+    const steps = Array.from({ length: 14 }, (_, file) => () => {
+      const request = terminal.model.requests.at(-1);
+      if (textOfRequest(request).includes("This is a checkpoint")) return { text: "Finished." };
+      return isAsked(request) ? note(LEARNT, "Next the clock.") : read(`${file}.txt`);
+    });
+    const terminal = await startTerminal(box, { steps, usageOf: meter().usageOf });
+    terminal.resize(100, 120);
+    await terminal.submit("hello");
+    await terminal.shows(/read 0\.txt.*history_note Next the clock\.\s+Checkpoint: about [^\n]+filling.*Finished\./s);
+    expect(terminal.screen()).not.toMatch(/Noted|Checkpoint next|[cC]ompact/);
+    terminal.press("C-o");
+    await terminal.shows(`Learnt: ${LEARNT}`);
+  },
+);

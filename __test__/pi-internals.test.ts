@@ -1,7 +1,7 @@
 // What pi-stow relies on beyond pi's documented API. The first test fails when a new pi changes any of it.
 import { expect, test } from "vitest";
 import { noticesOf } from "./support/commands.ts";
-import { entriesOf, projectRoot, sandbox } from "./support/pi.ts";
+import { bash, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
 import { checkpointsIn, done, idle, sessionFileOf } from "./support/pruning.ts";
 
 test("this pi has every internal as we know it", async () => {
@@ -37,6 +37,20 @@ test("a missing one gives one warning that says what is off, and the session goe
   await pi.prompt("two");
   expect(noticesOf(pi)).toEqual([expect.stringContaining("takes no checkpoint between turns")]);
   expect([pi.model.remaining, checkpointsIn(await sessionFileOf(pi))]).toEqual([[], []]);
+});
+
+test("if results cannot be handled after other extensions, they are left as they are, with one warning", async () => {
+  const box = sandbox();
+  const changed = box.write(
+    "changed.ts",
+    `import { ExtensionRunner } from "@earendil-works/pi-coding-agent";
+    const emit = ExtensionRunner.prototype.emitToolResult;
+    export default (pi) => pi.on("session_start", () => { ExtensionRunner.prototype.emitToolResult = emit; });`,
+  );
+  const noisy = bash("yes waiting | head -300");
+  const { results, stderr } = await box.run({ extensions: [changed, projectRoot], steps: [noisy, noisy] });
+  expect(results).toEqual(Array(2).fill("waiting\n".repeat(300)));
+  expect(stderr.match(/pi-stow:.*/g)).toEqual([expect.stringContaining("output is left as it is")]);
 });
 
 test("pi goes on warming an idle cache after a checkpoint", async () => {

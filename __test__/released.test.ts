@@ -9,9 +9,11 @@ import { loadSettings } from "../lib/settings/file.ts";
 import { valueAt } from "../lib/settings/schema.ts";
 import { slash } from "./support/commands.ts";
 import { contentText, entriesOf, projectRoot, sandbox } from "./support/pi.ts";
+import { breaksAlternation, checkpointsIn, done, lines, meter, read, textOfRequest } from "./support/pruning.ts";
 
 const RELEASE = join(projectRoot, "__test__/fixtures/released/51a8f34");
 const SECOND_RELEASE = join(projectRoot, "__test__/fixtures/released/64c29df");
+const THIRD_RELEASE = join(projectRoot, "__test__/fixtures/released/9b11281");
 const [HANDLE, RESPONSE_ID, RETIRED_READ] = ["stow134028823526172", "stow471939637684971", "20c9a2e6"];
 const recorded = (name) => JSON.parse(readFileSync(join(RELEASE, name), "utf8"));
 
@@ -66,6 +68,23 @@ test("the second release's checkpoint, stubs and store are followed, and pi's su
   await pi.send({ type: "compact" });
   const summarised = JSON.stringify(pi.model.requests.filter((request) => !request.tools));
   expect(summarised).not.toContain(`: history_get ${stubs.at(-1).targetId}]`);
+});
+
+test("the third release's store, pins and note as text are followed, and its hidden messages add no turn", async () => {
+  const { box, session } = home(THIRD_RELEASE);
+  box.configure({ pruning: { checkpoints: false } });
+  const fetch = { tool: "history_get", args: { entryId: "stow318202009362889", lines: "300-301" } };
+  const resumed = await box.run({ session, steps: [fetch, done] });
+  expect([resumed.results, resumed.stderr]).toEqual([[expect.stringContaining("K300X")], ""]);
+  expect(resumed.requests.filter(breaksAlternation)).toEqual([]);
+
+  box.configure({ pruning: { maxContextTokens: 30_000 } });
+  const reads = Array.from({ length: 12 }, (_, file) => read(box.write(`${file}.txt`, lines(file, 230)), `r${file}`));
+  const { requests } = await box.run({ session, steps: [...reads, done], usageOf: meter().usageOf });
+  expect(checkpointsIn(session).map(({ version }) => version)).toEqual(expect.arrayContaining([1, 2]));
+  expect(textOfRequest(requests.at(-1))).toMatch(
+    /always holds\]\nNever touch the quokka.*in a note\]\n.*ledger's clock/s,
+  );
 });
 
 test("its tools take every parameter that they took, and need no new one", async () => {

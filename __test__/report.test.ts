@@ -48,6 +48,8 @@ test.each(["direct", "kimi"])("the report and the footer agree with the real pi 
   const model = ENDPOINTS[endpoint];
   const { total } = await analyzeSession({ paths, model: model.id, models: [model] });
   expectNear(total.plainDollars, plain.dollars, 0.08);
+  expect(Math.abs(total.checkpoints - stowed.checkpoints)).toBeLessThanOrEqual(1);
+  expect(Math.abs(total.detours - stowed.detours - stowed.noteRequests)).toBeLessThanOrEqual(2);
   expect(Math.abs(total.stowedDollars / total.plainDollars - stowed.dollars / plain.dollars)).toBeLessThan(0.06);
 
   // What ran with pi-stow is not replayed, so these are the footer's figures.
@@ -80,7 +82,8 @@ test("pauses, compactions and edits out of view are counted", async () => {
   const paused = await analyzeSession({ paths });
   const ideal = await analyzeSession({ paths, idealCache: true });
   expect(paused.total.plainCost).toBeGreaterThan(5 * ideal.total.plainCost);
-  expect(paused.total.detours).toBe(1);
+  // One for the note, and one to read 10.ts again.
+  expect(paused.total.detours).toBe(2);
   expect(ideal.sessions[0].plainContext.at(-1)).toBeLessThan(2_000);
 });
 
@@ -181,4 +184,12 @@ test("the installed pi's entry for a model wins, and reading it writes nothing",
 
 test("the built-in prices are those of pi's catalogue: run `node scripts/prices.ts`", () => {
   expect(readFileSync(CATALOGUE, "utf8")).toBe(catalogue());
+});
+
+test("a session without prices is not shown as free", () => {
+  const box = sandbox();
+  const paths = [OPUS, "house-model"].map((model) =>
+    box.write(`${model}.jsonl`, session(reads(model === OPUS ? 9 : 3), { model })),
+  );
+  expect(runReport(paths, box.env).stdout).toMatch(/house-model.* no prices$/m);
 });

@@ -3,7 +3,7 @@ import { analyzeSession } from "../lib/index.cjs";
 import { claude, ENDPOINTS } from "../scripts/scripted-pi/claude.ts";
 import { newestSession } from "../scripts/scripted-pi/run.ts";
 import { footerOf, slash } from "./support/commands.ts";
-import { bash, entriesOf, handleIn, sandbox } from "./support/pi.ts";
+import { bash, entriesOf, handleIn, projectRoot, sandbox } from "./support/pi.ts";
 import { lines, read } from "./support/pruning.ts";
 import { hasTmux, startTerminal } from "./support/terminal.ts";
 
@@ -18,7 +18,7 @@ function rowOf(report, tool) {
 
 /** Reads that fill a window of 60,000 tokens, so that there is a checkpoint. */
 function fillingWindow(box) {
-  const reads = [..."abcdefg"].map((name) => read(box.write(`${name}.txt`, lines(name)), name));
+  const reads = [..."abcdefghijklmnopqrst"].map((name) => read(box.write(`${name}.txt`, lines(name, 220)), name));
   return { server: claude("direct"), modelFields: { contextWindow: 60_000 }, steps: [...reads, { text: "Finished." }] };
 }
 
@@ -39,7 +39,7 @@ test("the footer, the statistics and the report give one figure, and a checkpoin
   expect(Number(spent)).toBeCloseTo(total.stowedDollars, 2);
   expect(Number(plain)).toBeCloseTo(total.plainDollars, 2);
   const report = await slash(pi, "/stow stats");
-  expect(report).toContain(`This branch cost $${spent} in 9 requests, with ${total.recorded.checkpoints} checkpoint`);
+  expect(report).toContain(`This branch cost $${spent} in 22 requests, with ${total.recorded.checkpoints} checkpoint`);
   expect(report).toContain(`Plain pi would have cost about $${plain}`);
   expect(report.match(/^checkpoint +\d+ +[\d,]+ +\$0\.\d+$/gm)).toHaveLength(total.recorded.checkpoints);
 });
@@ -60,7 +60,7 @@ test("cuts count from what pi would have sent, less fetch-backs, follow a fork a
   expect(row).toMatchObject({ results: 1, after: sent, fetched, saved: row.before - sent - fetched });
   expect(fetched).toBeGreaterThan(9_000);
   expect(row.before).toBeLessThan(52_000);
-  expect(report).toMatch(/^1 request to get something back .*^Stage +Removed\nrepeats +[\d,]+$/ms);
+  expect(report).toMatch(/^1 request for a note, or to get something back .*^Stage +Removed\nrepeats +[\d,]+$/ms);
   expect(report).not.toContain("hunter2");
   expect(footerOf(pi)).toMatch(/^stow: [\d.]+k? tokens, /);
 
@@ -110,4 +110,25 @@ test.skipIf(!hasTmux)("the footer and the statistics fit 80 and 120 columns, als
     await terminal.shows(/Cache miss +Request +Tokens sent again +Cost *\n +checkpoint +\d+ +[\d,]+ +\$[\d.]+/);
     await terminal.shows(footer);
   }
+});
+
+test("on a subscription the footer says that its dollars are list prices", async () => {
+  const box = sandbox();
+  const subscribed = box.write(
+    "subscribed.ts",
+    `export default (pi) => pi.on("session_start", (_, ctx) => { ctx.modelRegistry.isUsingOAuth = () => true; });`,
+  );
+  const pi = await box.rpc({ server: claude("direct"), extensions: [subscribed, projectRoot] });
+  await pi.prompt("hello");
+  expect(footerOf(pi)).toMatch(/^stow: \$[\d.]+ at list prices \(sub\), /);
+});
+
+test.each([
+  [true, /Warm for about (1 hour|60 minutes)/],
+  [false, /Warm for about 5 minutes/],
+])("long retention counts only if the model's entry allows it: %s", async (supportsLongCacheRetention, warm) => {
+  const modelFields = { compat: { ...ENDPOINTS.direct.compat, supportsLongCacheRetention } };
+  const pi = await sandbox().rpc({ server: claude("direct"), modelFields, env: { PI_CACHE_RETENTION: "long" } });
+  await pi.prompt("hello");
+  expect(await slash(pi, "/stow context")).toMatch(warm);
 });

@@ -30,7 +30,7 @@ export default function piStow(pi: ExtensionAPI): void {
 
   registerWeb(runtime, toolbox);
 
-  registerCheckpoints(runtime);
+  registerCheckpoints(runtime, toolbox);
 
   registerCommands({ runtime, toolbox, rtk, stats: registerStats(runtime) });
 }

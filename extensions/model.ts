@@ -2,6 +2,7 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, readStoredCredential } from "@earendil-works/pi-coding-agent";
 import type { ModelEntry } from "../lib/native.js";
+import { hasLongRetention } from "../lib/retention.ts";
 import { isVirtualModel } from "./pi-internals.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -22,9 +23,6 @@ export function modelOf(runtime: Runtime, ctx: ExtensionContext): ModelEntry {
 }
 
 export function entryOf({ pi }: Runtime, ctx: ExtensionContext, model: Model<Api>): ModelEntry {
-  // As in pi, a provider's `env` in auth.json comes before the process's.
-  const credential = readStoredCredential(model.provider);
-  const stored = credential?.type === "api_key" ? credential.env?.PI_CACHE_RETENTION : undefined;
   const supports = (feature: string): boolean => Reflect.get(model.compat ?? {}, feature) === true;
   const takesPromptChanges = supports("supportsMidConvoSystemMessages");
   const settings = pi.getSettings().compaction ?? {};
@@ -32,7 +30,7 @@ export function entryOf({ pi }: Runtime, ctx: ExtensionContext, model: Model<Api
   return {
     id: model.id,
     cost: model.cost,
-    longRetention: (stored || process.env.PI_CACHE_RETENTION) === "long",
+    longRetention: hasLongRetention(model, readStoredCredential(model.provider)),
     promptCache: model.promptCache,
     cacheWarming: pi.getSettings().cacheWarming,
     contextWindow: model.contextWindow,

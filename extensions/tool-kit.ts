@@ -1,4 +1,4 @@
-// What the seven tools share: terse schemas, plain replies and compact rendering.
+// What the tools share: terse schemas, plain replies and compact rendering.
 import type { AgentToolResult, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text, truncateToWidth } from "@earendil-works/pi-tui";
 import { type TSchema, type TUnsafe, Type } from "typebox";
@@ -35,7 +35,7 @@ const flat = (text: string): string => loadAddon().oneLine(text, 1_000);
 export function compactRenderers<Args>(
   name: string,
   subjectOf: (args: Partial<Args>) => unknown,
-): Pick<ToolDefinition<TSchema, Summary>, "renderCall" | "renderResult"> {
+): Required<Pick<ToolDefinition<TSchema, Summary>, "renderCall" | "renderResult">> {
   return {
     renderCall(args: unknown, theme: Theme) {
       const subject = flat(String(subjectOf((args ?? {}) as Partial<Args>) ?? ""));

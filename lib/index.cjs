@@ -48,7 +48,7 @@ exports.listSessions = async (given) => {
 /** @type {Api["handOver"]} */
 exports.handOver = async (given) => {
   const { signal, path } = checked("handOverOptions", given);
-  return abortable(signal, (cancellation) => loadAddon().handOver({ paths: [path] }, cancellation));
+  return require("./hand-over.cjs").handOver({ paths: [path] }, signal);
 };
 
 /** @type {Api["analyzeSession"]} */

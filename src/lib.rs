@@ -1,8 +1,10 @@
 //! The core of pi-stow, which knows nothing of Node. `docs/architecture.md` is the guide to it.
 //!
-//! `text`, `store`, `shell`, `session`, `transcript` and `provider` are the shared models. The features depend on
-//! those and not on each other; only `report` and the bindings compose them.
+//! `text`, `store`, `shell`, `session`, `action`, `provider`, `transcript` and `bill` are the shared models. The
+//! features depend on those and not on each other; only `report` and the bindings compose them.
 
+pub mod action;
+pub mod bill;
 mod cancel;
 pub mod checkpoint;
 pub mod compact;

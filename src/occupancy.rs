@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::action::{Subject, Tool};
 use crate::shell::shown_path;
 use crate::text::cut::one_line;
 use crate::text::escapes::without_escapes;
 use crate::text::redact::redact;
 use crate::text::tokens::CHARS_PER_TOKEN;
-use crate::transcript::{Record, Subject, Transcript};
+use crate::transcript::{Record, Transcript};
 
 /// Wider than any terminal's row, so that the screen decides where a label ends.
 const LABEL_CHARS: usize = 300;
@@ -95,10 +96,12 @@ fn sources_in(transcript: &Transcript, kept_from: usize, tokens_per_char: f64) -
 
 /// The same for all reads and edits of a file, and for all runs of a command.
 fn name_of(record: &Record, cwd: &str) -> String {
-    let tool = &record.tool;
+    let tool = &record.name;
     match &record.subject {
         Subject::Command(command) => format!("$ {command}"),
-        Subject::Path(path) if matches!(tool.as_str(), "read" | "edit" | "write") => shown_path(path, cwd).to_owned(),
+        Subject::Path(path) if matches!(record.tool, Tool::Read | Tool::Edit | Tool::Write) => {
+            shown_path(path, cwd).to_owned()
+        }
         Subject::Path(path) => format!("{tool} {}", shown_path(path, cwd)),
         Subject::Topic(text, _) | Subject::Arguments(text) => format!("{tool} {text}"),
     }

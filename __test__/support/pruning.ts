@@ -47,3 +47,19 @@ export function meter() {
 export const sessionFileOf = async (pi) => (await pi.send({ type: "get_state" })).data.sessionFile;
 export const checkpointsIn = (sessionFile) =>
   entriesOf(sessionFile).flatMap((entry) => (entry.type === "compaction" && entry.details?.stow) || []);
+
+export const ASKS = "[Checkpoint next";
+export const note = (learnt, now = "Reading on.") => ({ tool: "history_note", args: { learnt, now } });
+export const textOfRequest = (request) => request.messages.map(({ content }) => contentText(content)).join("\n");
+
+/** Whether what the model has not answered yet asks for a note. */
+export function isAsked({ messages }) {
+  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  return JSON.stringify(unanswered).includes(ASKS);
+}
+
+/** As Mistral's templates have it: the user's messages alternate with the replies that make no call. */
+export function breaksAlternation({ messages }) {
+  const turns = messages.filter(({ role, tool_calls }) => role === "user" || (role === "assistant" && !tool_calls));
+  return turns.some(({ role }, index) => role !== (index % 2 ? "assistant" : "user"));
+}

@@ -1,11 +1,13 @@
-// Plays a recording through the real pi, as an agent would that has only its context to go by.
+// Plays a recording through the real pi, as an agent would that has only its context to go by. Its notes and further
+// requests are those of the report's agent.
 import { fileURLToPath } from "node:url";
+import { loadAddon } from "../../lib/addon.cjs";
 import { type ClaudeReply, claude, ENDPOINTS, type Endpoint } from "../../scripts/scripted-pi/claude.ts";
 import type { Prompt } from "../../scripts/scripted-pi/claude-rules.ts";
 import { runPi } from "../../scripts/scripted-pi/run.ts";
 import { projectRoot, type Sandbox, writeIn } from "../../scripts/scripted-pi/sandbox.ts";
+import { linesOf } from "../data.ts";
 import { sum } from "../measure.ts";
-import { Detours, type Seen, seenBy } from "./detours.ts";
 import { afterPause } from "./pauses.ts";
 import { PROMPT_MARK, type RecordedReply, type Replay } from "./script.ts";
 
@@ -17,8 +19,8 @@ const SHORT_PROMPT_CHARS = 2_000;
 /** About 2,000 tokens. */
 const SUMMARY = "Summary. ".repeat(888);
 const ASKS_FOR_NOTE = "[Checkpoint next";
-/** A few hundred words. */
-const NOTE = "Here is what I found, what I decided and what comes next. ".repeat(30);
+/** A checkpoint at a prompt waits for the first result, and may cost the reasoning of so many turns. */
+const FIRST_TURNS = 2;
 const RUN_TIMEOUT_MS = 1_800_000;
 /** A closed port on loopback. */
 const NOWHERE = "http://127.0.0.1:9";
@@ -30,12 +32,15 @@ export interface Outcome {
   /** Further requests, to read or look something up again. */
   detours: number;
   notes: number;
+  /** Those that took a request of their own. */
+  noteRequests: number;
+  checkpoints: number;
   /** Times that the model lost its reasoning in mid-task. */
   breaks: number;
   refusals: number;
   promptsLost: number;
-  /** For each recorded reply. */
-  seen: Seen[];
+  /** For each recorded reply, the old texts and names that it uses and had in view. */
+  seen: string[][];
   sessionFile: string | undefined;
 }
 
@@ -43,23 +48,24 @@ export interface Outcome {
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 class Agent {
-  readonly counts = { peakTokens: 0, detours: 0, notes: 0, breaks: 0 };
-  readonly seen: Seen[] = [];
-  readonly detours: Detours;
+  readonly counts = { peakTokens: 0, detours: 0, notes: 0, noteRequests: 0, breaks: 0 };
+  readonly seen: string[][] = [];
   warmingDollars = 0;
   last = { tokens: 0, text: "", prompt: -1 };
   /** The latest thought in the current task. */
   #thought: string | undefined;
-  #hasDetoured = false;
+  #extraCalls = 0;
+  readonly #model = new (loadAddon().ReplayedAgent)();
   readonly #replay: Replay;
   readonly #endpoint: Endpoint;
   readonly #plain: Outcome | undefined;
+  readonly #folder: string;
 
-  constructor(replay: Replay, endpoint: Endpoint, plain: Outcome | undefined) {
+  constructor(replay: Replay, endpoint: Endpoint, plain: Outcome | undefined, folder: string) {
+    this.#folder = folder;
     this.#replay = replay;
     this.#endpoint = endpoint;
     this.#plain = plain;
-    this.detours = new Detours(replay);
   }
 
   answer(request: Prompt, id: string): ClaudeReply {
@@ -71,18 +77,28 @@ class Agent {
     this.last = { tokens: request.tokens, text: request.text, prompt: reply.prompt };
     this.counts.peakTokens = Math.max(this.counts.peakTokens, request.tokens);
     const unanswered = request.text.slice(request.text.lastIndexOf('\n["assistant"') + 1);
-    const note = unanswered.includes(ASKS_FOR_NOTE) ? NOTE : "";
-    this.counts.notes += Number(note !== "");
-
     const isInView = (text: string): boolean => request.text.includes(escaped(text));
-    const seenByPlain = this.#hasDetoured ? undefined : this.#plain?.seen[turn];
-    const calls = seenByPlain ? this.detours.before(reply, turn, seenByPlain, isInView) : [];
-    this.#hasDetoured = calls.length > 0;
-    this.counts.detours += Number(this.#hasDetoured);
-    if (this.#hasDetoured) return { text: note, calls, isCold };
-    this.seen.push(seenBy(reply, isInView));
+    const lost = (this.#plain?.seen[turn] ?? []).filter((text) => !isInView(text));
+    const resultOf = (callId: string): string => this.#replay.results[callId]?.text ?? "";
+    const recorded = { text: reply.text, calls: reply.calls.map((call) => ({ ...call, result: resultOf(call.id) })) };
+    const answer = this.#model.answer(recorded, unanswered.includes(ASKS_FOR_NOTE), lost);
+    const calls = answer.calls.map(({ tool, args, result }) => ({ id: this.#prepare(result), tool, args }));
+    const notes = calls.filter(({ tool }) => tool === "history_note").length;
+    this.counts.notes += notes;
+    if (!answer.givesReply) {
+      this.counts[calls.length > notes ? "detours" : "noteRequests"]++;
+      return { calls, isCold };
+    }
+    this.seen.push(this.#model.needs(recorded).filter(isInView));
     if (reply.thinkingTokens) this.#thought = id;
-    return { ...reply, text: note + reply.text, isCold };
+    return { ...reply, calls: [...calls, ...reply.calls], isCold };
+  }
+
+  /** Leaves the result of a call that the recording lacks where the stand-in tools find it. Returns the call's id. */
+  #prepare(result: string): string {
+    const id = `extra_${this.#extraCalls++}`;
+    writeIn(this.#folder, id, result);
+    return id;
   }
 
   /** Pays for the warming before a prompt. Returns whether the cache is cold. */
@@ -97,7 +113,8 @@ class Agent {
     const isMidTask = reply.prompt === this.last.prompt;
     const isLost = this.#thought !== undefined && !thoughts.includes(this.#thought);
     const isBound = ENDPOINTS[this.#endpoint].id.includes("claude");
-    if (isBound && isMidTask && isLost && this.last.tokens < CROWDED_TOKENS) this.counts.breaks++;
+    const isUnderWay = this.#replay.replies[this.seen.length - FIRST_TURNS - 1]?.prompt === reply.prompt;
+    if (isBound && isUnderWay && isLost && this.last.tokens < CROWDED_TOKENS) this.counts.breaks++;
     if (isLost || !isMidTask) this.#thought = undefined;
   }
 }
@@ -106,9 +123,14 @@ const cachingModel = (endpoint: Endpoint) => ({ ...ENDPOINTS[endpoint], cacheMin
 
 /** With `plain`, the outcome without pi-stow, this is the run with it. */
 export async function play(sandbox: Sandbox, replay: Replay, endpoint: Endpoint, plain?: Outcome): Promise<Outcome> {
-  const agent = new Agent(replay, endpoint, plain);
+  const agent = new Agent(replay, endpoint, plain, sandbox.root);
   const server = claude(endpoint, { next: (request, id) => agent.answer(request, id) });
-  const playback = { results: agent.detours.results, pauses: replay.pauses, model: cachingModel(endpoint) };
+  const playback = {
+    results: replay.results,
+    extraResults: sandbox.root,
+    pauses: replay.pauses,
+    model: cachingModel(endpoint),
+  };
   const web = { exaBaseUrl: NOWHERE, exaKeylessUrl: NOWHERE, context7BaseUrl: NOWHERE };
   writeIn(sandbox.agentDir, "settings.json", { cacheWarming: "off" });
   writeIn(sandbox.agentDir, "stow/config.json", { web });
@@ -129,6 +151,9 @@ export async function play(sandbox: Sandbox, replay: Replay, endpoint: Endpoint,
   const asked = replay.prompts.filter((text) => text.length <= SHORT_PROMPT_CHARS);
   return {
     ...agent.counts,
+    checkpoints: run?.sessionFile
+      ? linesOf<{ type: string }>(run.sessionFile).filter(({ type }) => type === "compaction").length
+      : 0,
     dollars: sum(Object.values(server.dollars)) + agent.warmingDollars,
     refusals: server.refusals,
     promptsLost: asked.filter((text) => !agent.last.text.includes(escaped(text.slice(PROMPT_MARK.length)))).length,

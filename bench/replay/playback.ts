@@ -1,5 +1,6 @@
 // A pi extension that stands in for the tools with recorded results, and moves pi's clock over recorded pauses.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { afterPause, type CachingModel } from "./pauses.ts";
@@ -7,6 +8,8 @@ import { afterPause, type CachingModel } from "./pauses.ts";
 export interface Playback {
   /** By the call's id. */
   results: Record<string, { tool: string; text: string; isError?: boolean }>;
+  /** A folder with a file for each call that the recording lacks, named by its id. */
+  extraResults: string;
   /** The milliseconds before each prompt. */
   pauses: number[];
   model: CachingModel;
@@ -22,15 +25,17 @@ function lastPromptTokens({ sessionManager }: ExtensionContext): number {
 }
 
 export default function playback(pi: ExtensionAPI): void {
-  const { results, pauses, model }: Playback = JSON.parse(readFileSync(process.env.PLAYBACK ?? "", "utf8"));
-  for (const name of new Set(Object.values(results).map(({ tool }) => tool))) {
+  const { results, extraResults, pauses, model }: Playback = JSON.parse(
+    readFileSync(process.env.PLAYBACK ?? "", "utf8"),
+  );
+  for (const name of new Set(["read", "grep", ...Object.values(results).map(({ tool }) => tool)])) {
     pi.registerTool({
       name,
       label: name,
       description: name,
       parameters: Type.Object({}, { additionalProperties: true }),
       async execute(id) {
-        const { text = "", isError } = results[id] ?? {};
+        const { text, isError } = results[id] ?? { text: readFileSync(join(extraResults, id), "utf8") };
         if (isError) throw new Error(text);
         return { content: [{ type: "text", text }], details: undefined };
       },

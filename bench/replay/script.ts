@@ -24,7 +24,7 @@ export interface RecordedReply {
   thinkingTokens?: number;
 }
 
-export interface Replay extends Omit<Playback, "model"> {
+export interface Replay extends Pick<Playback, "results" | "pauses"> {
   prompts: string[];
   replies: RecordedReply[];
 }

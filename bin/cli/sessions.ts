@@ -6,14 +6,16 @@ import { harmless, printJson, printText, style, warn } from "./terminal.ts";
 const LISTED_FILES = 12;
 
 function describe(session: ListedSession): string {
-  const { agent, id, prompts, editedFiles, lastAnswerId } = session;
+  const { agent, id, prompts, editedFiles, lastAnswerId, nowId } = session;
   const said = (entryId: string, what: string, text: string): string =>
     `  ${style.id(harmless(entryId))} ${style.dim(what)} ${harmless(text)}`;
   const more = editedFiles.length > LISTED_FILES ? ` and ${editedFiles.length - LISTED_FILES} more` : "";
   const lines = [
     harmless(`${minuteOf(session.lastActive)} ${agent} session ${id}, ${prompts} prompt${prompts === 1 ? "" : "s"}`),
+    session.name && `  ${style.dim("name:")} ${harmless(session.name)}`,
     said(session.firstPromptId, "first prompt:", session.firstPrompt),
     prompts > 1 && said(session.lastPromptId, "latest prompt:", session.lastPrompt),
+    nowId && said(nowId, "latest note:", session.now ?? ""),
     lastAnswerId && said(lastAnswerId, "last answer:", session.lastAnswer),
     session.worktree && `  ${style.dim("worktree:")} ${harmless(session.worktree)}`,
     editedFiles.length && `  ${style.dim("edited:")} ${harmless(editedFiles.slice(0, LISTED_FILES).join(", "))}${more}`,
@@ -27,8 +29,8 @@ export const sessionsCommand: Command = {
 
 Usage: pi-stow sessions [options] [file or folder ...]
 
-Each comes with its first and latest prompt, the end of its last answer and the files that
-it edited. pi-stow show <id> says more.
+Each comes with its name, its first and latest prompt, where its latest note says the work
+stands, the end of its last answer and the files that it edited. pi-stow show <id> says more.
 
   -a, --all-projects   List every project's sessions
       --agent <name>   ${AGENT_HELP}

@@ -1,30 +1,42 @@
 // Asks the planner at each of pi's moments, and carries out what it says.
-import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { type AssistantMessage, isContextOverflow, isRetryableAssistantError } from "@earendil-works/pi-ai";
 import type {
+  AgentBeforeSettleEvent,
   BoundaryResult,
   CompactionResult,
   ExtensionContext,
   SessionBeforeCompactEvent,
   SessionTreeEvent,
-  TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import type { Checkpoint, Moment, Plan } from "../../lib/native.js";
 import { withTranscript } from "../follower.ts";
+import { repositoryOf } from "../repository.ts";
 import type { Runtime } from "../runtime.ts";
-import { textOf } from "../tool-kit.ts";
-import { applyCheckpoint, checkpointDrafts, compactionOf, sendPictures } from "./apply.ts";
+import { applyCheckpoint, compactionOf } from "./apply.ts";
 import { checkpointObstacle } from "./availability.ts";
-import { cue } from "./cues.ts";
-import { announce, isApplied } from "./notice.ts";
+import type { Message } from "./messages.ts";
+import { lineFor } from "./notice.ts";
+import { addAsides } from "./request.ts";
 import { situationOf } from "./situation.ts";
 import { showResultsToSummariser } from "./summariser.ts";
 
 const WENT_BACK_ENTRY = "pi-stow.went-back";
+const OVERFLOW_ENTRY = "pi-stow.overflow";
+const REFUSED =
+  "the provider refused the request after a checkpoint. It is sent again as one plain message, and if that is " +
+  "answered, this model's later checkpoints have that shape.";
+
+/** Undefined for a failure that no checkpoint can mend. */
+function momentAfter({ addon }: Runtime, failed: AssistantMessage): Moment | undefined {
+  const refusal = addon.refusalOf(failed.errorMessage ?? "");
+  if (refusal === "bytes" || isContextOverflow(failed)) return "tooLarge";
+  return refusal === "shape" || (!refusal && !isRetryableAssistantError(failed)) ? "refused" : undefined;
+}
 
 export class Checkpointer {
   readonly #runtime: Runtime;
-  /** pi redraws the chat after a compaction, so the line about one waits until then. */
-  #unannounced: Checkpoint | undefined;
+  /** The words that ask for a note, until a request carries them. */
+  #noteRequest: string | undefined;
   /** Whether the compaction under way is the model's summary. */
   #isSummarising = false;
 
@@ -32,58 +44,54 @@ export class Checkpointer {
     this.#runtime = runtime;
   }
 
-  /** Restarts the agent if this reply, which has no call, is only the note that we asked for. Says whether it did. */
-  async goOnAfterNote(ctx: ExtensionContext, reply: AssistantMessage): Promise<boolean> {
-    const text = textOf(reply.content);
-    const hasStalled = await withTranscript(this.#runtime, ctx, (transcript) => transcript.wouldStall(text));
-    if (hasStalled) this.#goOn();
-    return hasStalled;
+  /** Takes the planner's step. Returns the checkpoint, if it made one. */
+  async act(ctx: ExtensionContext, moment: Moment): Promise<Checkpoint | undefined> {
+    const { checkpoint, noteRequest } = await this.#plan(ctx, moment);
+    this.#noteRequest = noteRequest;
+    if (!checkpoint || !applyCheckpoint(this.#runtime, ctx, checkpoint)) return undefined;
+    if (checkpoint.trigger === "refused") this.#runtime.warnOnce(ctx, "refused", REFUSED);
+    else if (ctx.hasUI) ctx.ui.notify(lineFor(checkpoint), "info");
+    return checkpoint;
   }
 
-  /** Restarts the agent if the provider refused the request for its images, and a checkpoint will mend that. */
-  async goOnAfterError(ctx: ExtensionContext): Promise<void> {
-    const { checkpoint } = await this.#plan(ctx, "beforeRequest");
-    if (checkpoint?.trigger === "heavy images") this.#goOn();
+  /** `messages` are about to be sent. */
+  async addAsides(ctx: ExtensionContext, messages: Message[]): Promise<void> {
+    const noteRequest = this.#noteRequest;
+    this.#noteRequest = undefined;
+    await addAsides(this.#runtime, ctx, messages, noteRequest);
   }
 
-  /** A turn has ended, and another request follows. */
-  async afterTurn(ctx: ExtensionContext, event: TurnEndEvent): Promise<BoundaryResult | undefined> {
-    // Another extension is changing the context just now, and the transcript does not show that yet.
-    if (event.entries.some(({ type }) => type === "compaction" || type === "context_edit")) return undefined;
-    const { asksForNote, checkpoint } = await this.#plan(ctx, "beforeRequest");
-    if (asksForNote) {
-      return { entries: [...event.entries, { type: "custom_message", ...cue(this.#runtime, "noteRequest") }] };
-    }
-    if (!checkpoint) return undefined;
-    this.#unannounced = checkpoint;
-    return { entries: [...event.entries, ...checkpointDrafts(this.#runtime, ctx, checkpoint)] };
+  /** pi knows the wordings of an overflow. The entry lets the transcript learn the window before pi's one retry. */
+  afterFailure(failed: AssistantMessage): void {
+    const isOverflow = isContextOverflow(failed) && !checkpointObstacle(this.#runtime);
+    if (isOverflow) this.#runtime.pi.appendEntry(OVERFLOW_ENTRY, { version: 1 });
   }
 
-  /** A request follows that no turn's end has planned for. If it needs a note first, the next turn's end asks. */
-  async beforeRequest(ctx: ExtensionContext, isPrompt: boolean): Promise<void> {
-    await this.#applyPlan(ctx, isPrompt ? "prompt" : "beforeRequest");
+  /** pi is about to end the task on a failed request. Has it sent again, if a checkpoint may mend it. */
+  async mend(ctx: ExtensionContext, event: AgentBeforeSettleEvent): Promise<BoundaryResult | undefined> {
+    const last = ctx.sessionManager.getBranch().findLast(({ type }) => type === "message");
+    const failed = last?.type === "message" && last.message.role === "assistant" ? last.message : undefined;
+    const moment = failed?.stopReason === "error" && momentAfter(this.#runtime, failed);
+    const checkpoint = moment && (await this.act(ctx, moment));
+    if (!last || !checkpoint) return undefined;
+    // pi goes on only from a context that does not end in a reply.
+    const omission = { type: "context_edit", targetId: last.id, replacement: null } as const;
+    return { entries: checkpoint.firstKeptEntryId ? [...event.entries, omission] : event.entries, continue: true };
   }
 
-  /** What we offer in place of a model's summary. */
+  /** What we offer in place of a model's summary. pi itself tells the user of it. */
   async beforeCompaction(
     ctx: ExtensionContext,
     event: SessionBeforeCompactEvent,
   ): Promise<CompactionResult | undefined> {
     const checkpoint = event.reason === "manual" ? undefined : (await this.#plan(ctx, "compaction")).checkpoint;
-    this.#unannounced = checkpoint;
     this.#isSummarising = !checkpoint;
     showResultsToSummariser(this.#runtime, ctx, event);
     return checkpoint && compactionOf(checkpoint);
   }
 
-  afterCompaction(ctx: ExtensionContext): void {
-    const offered = this.#unannounced;
-    if (offered && isApplied(ctx, offered)) sendPictures(this.#runtime, ctx, offered);
-    this.#isSummarising = false;
-  }
-
-  async afterFailedCompaction(ctx: ExtensionContext, wasAborted: boolean): Promise<void> {
-    if (this.#isSummarising && !wasAborted) await this.#applyPlan(ctx, "failedSummary");
+  async afterCompaction(ctx: ExtensionContext, hasFailed: boolean): Promise<void> {
+    if (this.#isSummarising && hasFailed) await this.act(ctx, "failedSummary");
     this.#isSummarising = false;
   }
 
@@ -100,26 +108,18 @@ export class Checkpointer {
     if (undoesCompaction && !hasItsOwn && hasWork) this.#runtime.pi.appendEntry(WENT_BACK_ENTRY, { version: 1 });
   }
 
-  announce(ctx: ExtensionContext): void {
-    if (this.#unannounced) announce(ctx, this.#unannounced);
-    this.#unannounced = undefined;
-  }
-
-  /** As a steering message it comes before any follow-up that the user has queued for after the task. */
-  #goOn(): void {
-    this.#runtime.pi.sendMessage(cue(this.#runtime, "goOn"), { deliverAs: "steer" });
-  }
-
-  async #applyPlan(ctx: ExtensionContext, moment: Moment): Promise<void> {
-    const { checkpoint } = await this.#plan(ctx, moment);
-    if (checkpoint && applyCheckpoint(this.#runtime, ctx, checkpoint)) announce(ctx, checkpoint);
-  }
-
   async #plan(ctx: ExtensionContext, moment: Moment): Promise<Plan> {
-    if (checkpointObstacle(this.#runtime)) return { asksForNote: false };
-    const situation = situationOf(this.#runtime, ctx);
-    const plan = await withTranscript(this.#runtime, ctx, (transcript) => transcript.plan(moment, situation));
-    if (plan.warning) this.#runtime.warnOnce(ctx, "context limit", plan.warning);
+    const runtime = this.#runtime;
+    if (checkpointObstacle(runtime)) return {};
+    const situation = situationOf(runtime, ctx);
+    const plan = await withTranscript(runtime, ctx, async (transcript) => {
+      // Git is asked only once a checkpoint is to be made.
+      const draft = await transcript.plan(moment, situation);
+      const repository = draft.checkpoint && (await repositoryOf(runtime, ctx));
+      const checked = repository && (await transcript.plan(moment, { ...situation, repository }));
+      return checked?.checkpoint ? checked : draft;
+    });
+    if (plan.warning) runtime.warnOnce(ctx, "context limit", plan.warning);
     return plan;
   }
 }

@@ -4,10 +4,13 @@ import { messageOf } from "../errors.ts";
 import { lazy } from "../lazy.ts";
 import { hasOtherCompactor, missingInternals, offerCompaction } from "../pi-internals.ts";
 import type { Runtime } from "../runtime.ts";
+import type { Toolbox } from "../toolbox.ts";
 import { mayHaveRival } from "./availability.ts";
 import type { Checkpointer } from "./hooks.ts";
+import { offerNoteTool } from "./note-tool.ts";
 
 const reasoning = lazy(() => import("./reasoning.ts"));
+const request = lazy(() => import("./request.ts"));
 
 const RELAYED_ENTRY = "pi-stow.relayed";
 /** Enough to know the message again. */
@@ -54,9 +57,18 @@ function guardReasoning(runtime: Runtime): void {
   });
 }
 
-/** Has each request planned once: at the end of the turn before it, or else at the start of its own. */
+/** Joins what pi-stow says to the messages that are sent anyway. Unlike `context`, this event keeps the cache. */
+function shapeRequests(runtime: Runtime, attempt: Attempt): void {
+  runtime.pi.on("context_with_system", async ({ messages }, ctx) => {
+    await attempt(ctx, (checkpointer) => checkpointer.addAsides(ctx, messages));
+    return { messages: await (await request()).shaped(runtime, ctx, messages) };
+  });
+}
+
+/** Has each request planned at the end of the turn before it, which is before pi would compact, or else at its start. */
 function planRequests({ pi }: Runtime, attempt: Attempt): void {
-  let isPlanned = false;
+  /** The branch's last entry when the next request was planned. Any later one, such as a compaction, voids the plan. */
+  let plannedAt: string | null | undefined;
   let isPrompt = false;
   let unsubscribe: (() => void) | undefined;
 
@@ -68,68 +80,82 @@ function planRequests({ pi }: Runtime, attempt: Attempt): void {
   // Any turn_end handler makes pi rebuild its messages, and its cache warmer then takes the conversation for
   // another. So we listen only to the end of a turn that another request follows.
   function planAtTurnEnd(): void {
-    unsubscribe ??= pi.on("turn_end", (event, ctx) => {
+    unsubscribe ??= pi.on("turn_end", async ({ outcome, entries }, ctx) => {
       ignoreTurnEnd();
-      isPlanned = event.outcome === "completed";
-      return isPlanned ? attempt(ctx, (checkpointer) => checkpointer.afterTurn(ctx, event)) : undefined;
+      // Another extension is changing the context just now, and the transcript does not show that yet.
+      if (outcome !== "completed" || entries.some(({ type }) => type === "compaction" || type === "context_edit"))
+        return;
+      await attempt(ctx, (checkpointer) => checkpointer.act(ctx, "beforeRequest"));
+      plannedAt = ctx.sessionManager.getLeafId();
     });
   }
 
-  pi.on("message_end", async ({ message }, ctx) => {
+  pi.on("message_end", ({ message }) => {
     if (message.role !== "assistant") return;
-    isPlanned = false;
     isPrompt = false;
     if (message.stopReason === "error" || message.stopReason === "aborted") return;
-    const hasCalls = message.content.some((block) => block.type === "toolCall");
-    if (hasCalls || (await attempt(ctx, (checkpointer) => checkpointer.goOnAfterNote(ctx, message)))) planAtTurnEnd();
+    if (message.content.some((block) => block.type === "toolCall")) planAtTurnEnd();
   });
   pi.on("tool_execution_end", ({ result }) => {
     if (result?.terminate) ignoreTurnEnd();
   });
-
-  // A pause, a model change and a compaction all come after the last turn's end.
-  const planAgain = (): void => {
-    isPlanned = false;
-  };
-  pi.on("agent_start", planAgain);
-  pi.on("model_select", planAgain);
-  pi.on("session_compact", planAgain);
   pi.on("before_agent_start", ({ messageType }) => {
+    plannedAt = undefined;
     isPrompt = messageType !== "custom";
   });
-  pi.on("turn_start", (_event, ctx) =>
-    attempt(ctx, async (checkpointer) => {
-      checkpointer.announce(ctx);
-      if (!isPlanned) await checkpointer.beforeRequest(ctx, isPrompt);
-    }),
-  );
-  pi.on("agent_end", ({ messages }, ctx) =>
-    attempt(ctx, async (checkpointer) => {
-      checkpointer.announce(ctx);
-      const last = messages.at(-1);
-      if (last?.role === "assistant" && last.stopReason === "error") await checkpointer.goOnAfterError(ctx);
-    }),
-  );
+  pi.on("turn_start", async (_event, ctx) => {
+    if (plannedAt === ctx.sessionManager.getLeafId()) return;
+    await attempt(ctx, (checkpointer) => checkpointer.act(ctx, isPrompt ? "prompt" : "beforeRequest"));
+  });
+}
+
+/** Where pi would end a task because its request was refused, tries once more after a checkpoint. */
+function mendRefusals({ pi }: Runtime, attempt: Attempt): void {
+  let hasTried = false;
+  let unsubscribe: (() => void) | undefined;
+
+  function ignoreSettling(): void {
+    unsubscribe?.();
+    unsubscribe = undefined;
+  }
+
+  pi.on("before_agent_start", () => {
+    hasTried = false;
+  });
+  pi.on("agent_end", async ({ messages }, ctx) => {
+    ignoreSettling();
+    const replies = messages.filter((message) => message.role === "assistant");
+    const last = replies.at(-1);
+    if (replies.length > 1) hasTried = false;
+    if (last?.stopReason !== "error") return;
+    await attempt(ctx, (checkpointer) => checkpointer.afterFailure(last));
+    if (hasTried) return;
+    // A handler of this event, too, would stop pi's cache warming after every task.
+    unsubscribe = pi.on("agent_before_settle", (event, settling) => {
+      ignoreSettling();
+      hasTried = true;
+      return attempt(settling, (checkpointer) => checkpointer.mend(settling, event));
+    });
+  });
 }
 
 /** Offers a checkpoint where pi would have the model summarise. */
 function standInForSummaries({ pi }: Runtime, attempt: Attempt): void {
   offerCompaction(pi, (event, ctx) => attempt(ctx, (checkpointer) => checkpointer.beforeCompaction(ctx, event)));
-  pi.on("session_compact", async (_event, ctx) => {
-    await attempt(ctx, (checkpointer) => checkpointer.afterCompaction(ctx));
-    // By then pi has redrawn the chat.
-    if (ctx.hasUI) setImmediate(() => attempt(ctx, (checkpointer) => checkpointer.announce(ctx)));
-  });
+  pi.on("session_compact", (_event, ctx) => attempt(ctx, (checkpointer) => checkpointer.afterCompaction(ctx, false)));
   pi.on("session_compact_failed", ({ aborted }, ctx) =>
-    attempt(ctx, (checkpointer) => checkpointer.afterFailedCompaction(ctx, aborted)),
+    attempt(ctx, (checkpointer) => checkpointer.afterCompaction(ctx, !aborted)),
   );
 }
 
-export function registerCheckpoints(runtime: Runtime): void {
+export function registerCheckpoints(runtime: Runtime, toolbox: Toolbox): void {
   const { pi } = runtime;
   const attempt = attemptsOf(runtime);
+  offerNoteTool(toolbox);
   guardReasoning(runtime);
+  shapeRequests(runtime, attempt);
   planRequests(runtime, attempt);
+  mendRefusals(runtime, attempt);
   standInForSummaries(runtime, attempt);
 
   pi.on("session_start", (event, ctx) => {
@@ -139,9 +165,9 @@ export function registerCheckpoints(runtime: Runtime): void {
   });
   pi.on("session_tree", (event, ctx) => attempt(ctx, (checkpointer) => checkpointer.afterTreeMove(ctx, event)));
 
-  // pi saves an extension's prompt as the user's own, and a checkpoint must not quote it so.
+  // pi saves an extension's prompt as the user's own, and neither a checkpoint nor a hand-over may quote it so.
   pi.on("input", ({ source, text }) => {
-    if (source !== "extension" || !runtime.isOn("pruning")) return;
+    if (source !== "extension" || !runtime.isOn()) return;
     const start = [...text.slice(0, 2 * RELAYED_CHARS)].slice(0, RELAYED_CHARS).join("");
     pi.appendEntry(RELAYED_ENTRY, { version: 1, start });
   });

@@ -1,5 +1,4 @@
 // The line that tells the user of a checkpoint.
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Checkpoint } from "../../lib/native.js";
 import { whole } from "../numbers.ts";
 
@@ -10,6 +9,7 @@ const REASONS: Record<Checkpoint["trigger"], string> = {
   "heavy images": "images made the request too large",
   "on demand": "you asked for it",
   "stand-in": "in place of pi's summary",
+  refused: "the provider refused the last one",
 };
 
 export const sizesOf = ({ tokensBefore, tokensAfter }: Checkpoint): string =>
@@ -17,13 +17,3 @@ export const sizesOf = ({ tokensBefore, tokensAfter }: Checkpoint): string =>
 
 export const lineFor = (checkpoint: Checkpoint): string =>
   `Checkpoint: ${sizesOf(checkpoint)}; ${REASONS[checkpoint.trigger]}. /tree goes back.`;
-
-/** Whether the branch's latest compaction is this one. Another extension's may have taken its place. */
-export function isApplied(ctx: ExtensionContext, checkpoint: Checkpoint): boolean {
-  const latest = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "compaction");
-  return latest?.summary === checkpoint.summary;
-}
-
-export function announce(ctx: ExtensionContext, checkpoint: Checkpoint): void {
-  if (ctx.hasUI && isApplied(ctx, checkpoint)) ctx.ui.notify(lineFor(checkpoint), "info");
-}

@@ -25,8 +25,9 @@ interface Subcommand {
 }
 
 const checkpoint: Subcommand = {
-  help: "Read a checkpoint of the work so far, and make it",
-  run: async ({ runtime }, ctx) => (await checkpoints()).checkpointCommand(runtime, ctx),
+  help: "Make a checkpoint; words say what the agent's note should keep",
+  usage: "[words]",
+  run: async ({ runtime }, ctx, words) => (await checkpoints()).checkpointCommand(runtime, ctx, words),
 };
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
@@ -38,7 +39,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   checkpoint,
   prune: { ...checkpoint, help: "The same as /stow checkpoint" },
   pin: {
-    help: "Keep a rule or a file in every later checkpoint",
+    help: "Keep a rule or a file in the agent's view",
     usage: "<text or path>",
     run: async ({ runtime }, ctx, typed) => (await pins()).pinCommand(runtime, ctx, typed),
   },
@@ -75,7 +76,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   },
   continue: {
     help: "Start a new session from an earlier one, of any agent",
-    usage: "[session id]",
+    usage: "[id or latest]",
     run: async ({ runtime }, ctx, sessionId) => (await continuing()).continueCommand(runtime, ctx, sessionId),
   },
   reset: { help: "Put every setting back to its default", run: reset },
@@ -86,7 +87,7 @@ const find = (name: string): Subcommand | undefined =>
   Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
 
 function help(): string {
-  const line = (form: string, text: string): string => `${`/stow ${form}`.padEnd(28)}${text}`;
+  const line = (form: string, text: string): string => `${`/stow ${form}`.padEnd(31)}${text}`;
   const lines = Object.entries(SUBCOMMANDS).map(([name, { usage = "", help }]) => line(`${name} ${usage}`, help));
   return [line("", "Open the settings screen"), ...lines].join("\n");
 }

@@ -2,17 +2,19 @@ import { tmpdir } from "node:os";
 import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../lib/settings/schema.ts";
 import { messageOf } from "../errors.ts";
+import { onFinalResult, WITHOUT_RESULT_ORDER } from "../pi-internals.ts";
 import type { Runtime } from "../runtime.ts";
 import { RawAdvice } from "./advice.ts";
 import { filterFolders } from "./filters.ts";
 import { ExactScripts } from "./scripts.ts";
-import { outputOf, SHELLS } from "./tools.ts";
+import { outputOf } from "./tools.ts";
 
 async function compactResult(
   runtime: Runtime,
   advice: RawAdvice,
   event: ToolResultEvent,
   ctx: ExtensionContext,
+  isShared: boolean,
 ): Promise<ToolResultEventResult | undefined> {
   const filteredByRtk = runtime.rewrittenCalls.delete(event.toolCallId);
   if (!runtime.isOn("outputCompaction")) return;
@@ -24,7 +26,7 @@ async function compactResult(
   let tellsOfRaw = false;
   let isCut = false;
   try {
-    tellsOfRaw = SHELLS.has(event.toolName) && (await advice.take(ctx));
+    tellsOfRaw = runtime.addon.toolKind(event.toolName) === "shell" && (await advice.take(ctx));
     // Not tied to the abort signal: an aborted command's output still enters the context.
     const {
       text,
@@ -38,7 +40,8 @@ async function compactResult(
       settings: runtime.settings.outputCompaction,
       hasFailed: event.isError,
       filteredByRtk,
-      tempDir: output.mayHaveFile ? tmpdir() : undefined,
+      // pi's file of the whole output has passed no other extension, and may hold what one hides.
+      tempDir: output.mayHaveFile && !isShared ? tmpdir() : undefined,
       markerGivesPath: !runtime.canFetchBack,
       filters: filterFolders(runtime, ctx),
       tellsOfRaw,
@@ -60,9 +63,10 @@ async function compactResult(
 }
 
 /** pi's TUI drops `\r`, which strings every state of a progress bar together, and RPC clients get raw escapes. */
-function settleStream(runtime: Runtime, partial: { content?: { text?: string }[] } | undefined): void {
+function settleStream(runtime: Runtime, tool: string, partial: { content?: { text?: string }[] } | undefined): void {
   const { stripAnsi, collapseProgress } = runtime.settings.outputCompaction;
   if (!runtime.isOn("outputCompaction") || !stripAnsi || !collapseProgress) return;
+  if (runtime.addon.toolKind(tool) !== "shell") return;
   for (const block of partial?.content ?? []) {
     if (block.text) block.text = runtime.addon.settleOutput(block.text);
   }
@@ -72,16 +76,20 @@ function settleStream(runtime: Runtime, partial: { content?: { text?: string }[]
 export function registerCompaction(runtime: Runtime): void {
   const advice = new RawAdvice(runtime);
   const exactScripts = new ExactScripts(runtime);
-  runtime.pi.on("tool_result", (event, ctx) => {
-    // A program reads the result of a call that it made, so that stays as it is.
-    if (event.parentToolCallId === undefined) {
-      return exactScripts.take(event.toolCallId) ? undefined : compactResult(runtime, advice, event, ctx);
-    }
-    runtime.rewrittenCalls.delete(event.toolCallId);
-    if (runtime.isOn("outputCompaction")) exactScripts.note(event.parentToolCallId, event, ctx.cwd);
-    return undefined;
-  });
+  onFinalResult(
+    runtime.pi,
+    (event, ctx, isShared) => {
+      // A program reads the result of a call that it made, so that stays as it is.
+      if (event.parentToolCallId === undefined) {
+        return exactScripts.take(event.toolCallId) ? undefined : compactResult(runtime, advice, event, ctx, isShared);
+      }
+      runtime.rewrittenCalls.delete(event.toolCallId);
+      if (runtime.isOn("outputCompaction")) exactScripts.note(event.parentToolCallId, event, ctx.cwd);
+      return undefined;
+    },
+    (ctx) => runtime.isOn("outputCompaction") && runtime.warnOnce(ctx, "results", WITHOUT_RESULT_ORDER),
+  );
   runtime.pi.on("tool_execution_update", (event) => {
-    if (SHELLS.has(event.toolName) && !event.parentToolCallId) settleStream(runtime, event.partialResult);
+    if (!event.parentToolCallId) settleStream(runtime, event.toolName, event.partialResult);
   });
 }

@@ -1,6 +1,5 @@
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { Runtime } from "../runtime.ts";
-import { SHELLS } from "./tools.ts";
 
 /** The running scripts whose output is left to pi, because it may hold something that is never cut. */
 export class ExactScripts {
@@ -14,11 +13,12 @@ export class ExactScripts {
   /** Looks at a call that the script `scriptId` made. */
   note(scriptId: string, { toolName, input }: ToolResultEvent, cwd: string): void {
     const { addon, ownTools } = this.#runtime;
+    const kind = addon.toolKind(toolName);
     const isExact =
       // What pi-stow's own tools give is an original that is being fetched back, or is already short.
       ownTools.has(toolName) ||
-      (SHELLS.has(toolName) && addon.isCommandNeverCut(String(input.command))) ||
-      (toolName === "read" && addon.isFileNeverCut(String(input.path), cwd, [this.#runtime.paths.state]));
+      (kind === "shell" && addon.isCommandNeverCut(String(input.command))) ||
+      (kind === "read" && addon.isFileNeverCut(String(input.path), cwd, [this.#runtime.paths.state]));
     if (isExact) this.#callIds.add(scriptId);
   }
 

@@ -1,22 +1,11 @@
-// Which tools' results are compacted, and which part of them.
+// Which part of a result is compacted.
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { Runtime } from "../runtime.ts";
 
 type Blocks = ToolResultEvent["content"];
 
-/** The tools that run a command. */
-export const SHELLS = new Set(["bash", "powershell"]);
-/** An edit needs a file's exact text, and reads have settings of their own. */
-const NEVER = new Set(["read", "edit", "write"]);
 /** What pi shows of a script's output, unless the script asks for another amount. */
 const SCRIPT_OUTPUT_TOKENS = 10_000;
-
-const isMcp = (tool: string): boolean => tool.startsWith("mcp__") || tool === "read_mcp_resource";
-
-function matches(pattern: string, tool: string): boolean {
-  const literals = pattern.split("*").map((literal) => literal.replace(/\W/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}$`).test(tool);
-}
 
 /** The part of a result that is compacted. */
 export interface Output {
@@ -58,15 +47,12 @@ function printedByScript({ content, input }: ToolResultEvent): Output | undefine
 /** Undefined for a result that stays as it is. */
 export function outputOf(runtime: Runtime, event: ToolResultEvent): Output | undefined {
   const { toolName, content } = event;
-  if (SHELLS.has(toolName) || toolName === "grep") {
-    const first = content[0];
-    if (first?.type !== "text") return undefined;
-    return { text: first.text, above: [], below: content.slice(1), mayHaveFile: SHELLS.has(toolName) };
-  }
-  const { mcpResults, furtherTools } = runtime.settings.outputCompaction;
-  // By default, pi reaches MCP servers only through codemode.
-  const isServed = mcpResults && (isMcp(toolName) || toolName === "codemode");
-  const isChosen = isServed || furtherTools.some((pattern) => matches(pattern, toolName));
-  if (!isChosen || NEVER.has(toolName) || runtime.ownTools.has(toolName)) return undefined;
-  return toolName === "codemode" ? printedByScript(event) : joined(content, isMcp(toolName));
+  const { addon, settings, ownTools } = runtime;
+  if (ownTools.has(toolName) || !addon.isCompacted(toolName, settings.outputCompaction)) return undefined;
+  const kind = addon.toolKind(toolName);
+  if (kind === "script") return printedByScript(event);
+  if (kind !== "shell" && kind !== "grep") return joined(content, kind === "mcp");
+  const first = content[0];
+  if (first?.type !== "text") return undefined;
+  return { text: first.text, above: [], below: content.slice(1), mayHaveFile: kind === "shell" };
 }

@@ -1,13 +1,16 @@
-// /stow checkpoint: shows the checkpoint as it would be now, and makes it if the user confirms.
+// /stow checkpoint: shows the checkpoint as it would be now, and makes it if the user confirms. With words, it
+// has the agent write a note first.
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { applyCheckpoint } from "../checkpoint/apply.ts";
 import { checkpointObstacle } from "../checkpoint/availability.ts";
+import { canWriteNote } from "../checkpoint/note-tool.ts";
 import { lineFor } from "../checkpoint/notice.ts";
 import type { Runtime } from "../runtime.ts";
 import { termsOf } from "./format.ts";
 import { overviewOf } from "./overview.ts";
 import { read } from "./reader.ts";
 
+const WISH_ENTRY = "pi-stow.wish";
 /** The reply when the user says No. */
 export const UNCHANGED = "Nothing was changed.";
 
@@ -19,9 +22,17 @@ function hasMovedOn(ctx: ExtensionCommandContext, leafId: string | null): boolea
 }
 
 /** Returns what to tell the user. */
-export async function checkpointCommand(runtime: Runtime, ctx: ExtensionCommandContext): Promise<string> {
+export async function checkpointCommand(runtime: Runtime, ctx: ExtensionCommandContext, words = ""): Promise<string> {
   const obstacle = checkpointObstacle(runtime);
   if (obstacle) return obstacle;
+  if (words) {
+    if (!canWriteNote(runtime))
+      return "Your words are for the agent's note, and history_note is not active. Leave them out.";
+    // A request of our own would be a turn of the user's, and would restart an agent that has answered.
+    runtime.pi.appendEntry(WISH_ENTRY, { version: 1, words });
+    const when = ctx.isIdle() ? "With your next prompt" : "With its next request";
+    return `${when} the agent is asked for a note, with your words. The checkpoint follows that.`;
+  }
   await ctx.waitForIdle();
   const leafId = ctx.sessionManager.getLeafId();
   const overview = await overviewOf(runtime, ctx);

@@ -1,10 +1,11 @@
 // Gathers what /stow context shows.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Forecast, ListedPin, Occupancy } from "../../lib/native.js";
-import { isRecord } from "../../lib/settings/schema.ts";
+import { recordOf } from "../checkpoint/apply.ts";
 import { checkpointObstacle } from "../checkpoint/availability.ts";
 import { situationOf } from "../checkpoint/situation.ts";
 import { withTranscript } from "../follower.ts";
+import { repositoryOf } from "../repository.ts";
 import type { Runtime } from "../runtime.ts";
 
 /** A compaction on the branch: a checkpoint, or a summary by pi or another extension. */
@@ -29,7 +30,7 @@ export const madeOn = ({ sessionManager }: ExtensionContext): Made[] =>
   sessionManager
     .getBranch()
     .filter((entry) => entry.type === "compaction")
-    .map(({ summary, details }) => ({ text: summary, isOurs: isRecord(details) && "stow" in details }));
+    .map((entry) => ({ text: entry.summary, isOurs: recordOf(entry) !== undefined }));
 
 function toolsChars(pi: ExtensionAPI): number {
   const active = pi.getActiveTools();
@@ -43,7 +44,7 @@ export function overviewOf(runtime: Runtime, ctx: ExtensionContext): Promise<Ove
   // Without checkpoints, nothing holds a request to the user's limit.
   const situation = { ...situationOf(runtime, ctx), ...(obstacle && { maxContextTokens: {} }) };
   return withTranscript(runtime, ctx, async (transcript) => {
-    const forecast = await transcript.forecast(situation);
+    const forecast = await transcript.forecast({ ...situation, repository: await repositoryOf(runtime, ctx) });
     if (obstacle) forecast.checkpoint = undefined;
     const firstKept = forecast.checkpoint?.firstKeptEntryId;
     const occupancy = transcript.occupancy(ctx.getSystemPrompt().length, toolsChars(runtime.pi), firstKept);

@@ -2,14 +2,15 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { AGENT_TITLES } from "../../lib/agents.cjs";
-import type { HandOverRequest, ListedSession } from "../../lib/native.js";
+import type { ListedSession } from "../../lib/native.js";
 import { usualSessions } from "../../lib/sessions.cjs";
+import { repositoryOf } from "../repository.ts";
 import type { Runtime } from "../runtime.ts";
 import { CONTINUED_ENTRY, type Continued, HAND_OVER_MESSAGE } from "./hand-over.ts";
 import { projectFolders } from "./sources.ts";
 
-/** pi's list does not scroll, so this many have to fit on a screen. */
-const PAGE = 12;
+/** With the row for older ones, this many fit into pi's list without scrolling. */
+const PAGE = 9;
 /** The addon lists no more. An older session is continued by its id. */
 const MOST_LISTED = 1_000;
 const PREVIEW_FILES = 6;
@@ -24,9 +25,11 @@ function preview(session: ListedSession): string[] {
   const more = editedFiles.length > PREVIEW_FILES ? ` and ${editedFiles.length - PREVIEW_FILES} more` : "";
   const lines = [
     `${AGENT_TITLES[session.agent]} session ${session.id}, last active ${timeOf(session)} UTC`,
+    session.name && `Name: ${session.name}`,
     session.worktree && `Worktree: ${session.worktree}`,
     `${prompts > 1 ? `First of ${prompts} prompts` : "Prompt"}: ${session.firstPrompt}`,
     prompts > 1 && `Latest prompt: ${session.lastPrompt}`,
+    session.now && `Where it stands, by its latest note: ${session.now}`,
     session.lastAnswer && `Last answer: ${session.lastAnswer}`,
     editedFiles.length > 0 && `Edited: ${editedFiles.slice(0, PREVIEW_FILES).join(", ")}${more}`,
   ];
@@ -47,8 +50,9 @@ async function choose(
     const { sessions, hasMore } = await list(first + PAGE);
     const page = sessions.slice(first);
     const labels = page.map((session, index) => {
-      const facts = `${String(first + index + 1).padStart(2)}. ${timeOf(session)} ${AGENT_TITLES[session.agent].padEnd(11)}`;
-      return printable(truncateToWidth(printable(`${facts} ${session.lastPrompt}`), width, "…"));
+      const facts = `${first + index + 1}. ${timeOf(session).slice(5)} ${AGENT_TITLES[session.agent]}:`;
+      const about = [session.name, session.now ?? session.lastPrompt].filter(Boolean).join(" · ");
+      return printable(truncateToWidth(printable(`${facts} ${about}`), width, "…"));
     });
     const choices = hasMore && first + 2 * PAGE <= MOST_LISTED ? [...labels, OLDER] : labels;
     for (;;) {
@@ -62,15 +66,13 @@ async function choose(
   }
 }
 
-async function start(
-  runtime: Runtime,
-  ctx: ExtensionCommandContext,
-  wanted: HandOverRequest,
-): Promise<string | undefined> {
+async function start(runtime: Runtime, ctx: ExtensionCommandContext, file: string): Promise<string | undefined> {
   // At four bytes to a token, this leaves three quarters of a small window free.
   const maxBytes = ctx.model?.contextWindow;
-  const { text, path, continuedFrom } = await runtime.addon.handOver({ ...wanted, maxBytes });
-  const continued: Continued = { version: 1, paths: [path, ...continuedFrom] };
+  const request = { path: file, cwd: ctx.cwd, maxBytes, repository: await repositoryOf(runtime, ctx) };
+  const { handOver, legacy } = await runtime.addon.handOver(request);
+  const { text, path, continuedFrom } = handOver;
+  const continued: Continued = { version: 2, paths: [path, ...continuedFrom], ...legacy };
   const { cancelled } = await ctx.newSession({
     async setup(session) {
       session.appendCustomEntry(CONTINUED_ENTRY, continued);
@@ -84,7 +86,7 @@ async function start(
   return cancelled ? "Another extension kept the new session from starting." : undefined;
 }
 
-/** Returns text for the user, if there is any. With a `sessionId` it asks nothing. */
+/** Returns text for the user, if there is any. With a `sessionId`, or "latest" in its place, it asks nothing. */
 export async function continueCommand(
   runtime: Runtime,
   ctx: ExtensionCommandContext,
@@ -97,16 +99,22 @@ export async function continueCommand(
   const everyAgents = usualSessions({ agent: "all", cwd, agentDir: runtime.paths.agentDir }).paths;
   const paths = [...projectFolders(runtime, ctx), ...everyAgents];
   if (!paths.length) return NONE;
-  if (sessionId) return start(runtime, ctx, { paths, cwd, sessionId });
+  const wantsLatest = sessionId.toLowerCase() === "latest";
+  if (sessionId && !wantsLatest) {
+    const { path } = await runtime.addon.findSession({ paths, cwd, sessionId });
+    return start(runtime, ctx, path);
+  }
 
   const skipSessionId = ctx.sessionManager.getSessionId();
   const list: Lister = (limit) => runtime.addon.listSessions({ paths, cwd, limit, skipSessionId });
-  const latest = await list(PAGE);
-  if (!latest.sessions.length) return NONE;
+  const latest = await list(wantsLatest ? 1 : PAGE);
+  const [newest] = latest.sessions;
+  if (!newest) return NONE;
+  if (wantsLatest) return start(runtime, ctx, newest.path);
   if (!ctx.hasUI) {
     const previews = latest.sessions.map((session) => preview(session).join("\n  "));
     return runtime.addon.printable([...previews, "Choose one with /stow continue <session id>."].join("\n"));
   }
   const chosen = await choose(runtime, ctx, async (limit) => (limit === PAGE ? latest : list(limit)));
-  return chosen && start(runtime, ctx, { paths: [chosen.path] });
+  return chosen && start(runtime, ctx, chosen.path);
 }

@@ -11,7 +11,8 @@ export const HAND_OVER_MESSAGE = "pi-stow.hand-over";
 export const CONTINUED_ENTRY = "pi-stow.continued";
 
 export interface Continued {
-  version: 1;
+  /** Version 2 also has the fields of the hand-over's `legacy`: the earlier prompts, notes and pinned rules. */
+  version: 2;
   /** The file of the chosen session, and of those that it was continued from. */
   paths: string[];
 }

@@ -1,8 +1,11 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { abortable } from "../../lib/addon.cjs";
+import { AGENT_TITLES } from "../../lib/agents.cjs";
 import { isoTime } from "../../lib/dates.cjs";
-import type { GetResult, ListResult } from "../../lib/native.js";
+import type { GetResult, ListResult, RepositoryState } from "../../lib/native.js";
+import { usualSessions } from "../../lib/sessions.cjs";
 import { hasCode } from "../errors.ts";
+import { repositoryOf } from "../repository.ts";
 import type { Runtime } from "../runtime.ts";
 import { reply, type Summary } from "../tool-kit.ts";
 import { continuedFrom } from "./hand-over.ts";
@@ -25,9 +28,23 @@ const otherSessions = (runtime: Runtime, ctx: ExtensionContext): string[] => [
   ...projectFolders(runtime, ctx),
 ];
 
+/** The sessions that this one carries on are its own past, whatever the scope. */
 function readable(runtime: Runtime, ctx: ExtensionContext, wholeProject: boolean): Sources {
   const sources = sourcesOf(runtime, ctx, wholeProject);
-  return wholeProject ? { ...sources, paths: [...sources.paths, ...continuedFrom(ctx)] } : sources;
+  return { ...sources, paths: [...sources.paths, ...continuedFrom(ctx)] };
+}
+
+/** A last line for a search that found nothing, if this project has sessions that the model may not read. */
+async function unsearchedNote({ addon, settings, paths }: Runtime, ctx: ExtensionContext): Promise<string> {
+  const chosen = continuedFrom(ctx);
+  const titles: string[] = [];
+  for (const [agent, title] of settings.history.otherAgents ? [] : Object.entries(AGENT_TITLES)) {
+    const wanted = usualSessions({ agent, cwd: ctx.cwd, agentDir: paths.agentDir });
+    const files = agent !== "pi" && wanted.paths.length ? await addon.sessionFiles(wanted.paths, ctx.cwd) : [];
+    if (files.some((file) => !chosen.includes(file))) titles.push(title);
+  }
+  if (!titles.length) return "";
+  return `\n[not searched: this project's sessions of ${titles.join(" and ")}. The user can allow that with /stow set history.otherAgents true]`;
 }
 
 /** A last line that names the parameters which had no effect. Models fill in defaults, so those do not count. */
@@ -62,7 +79,8 @@ export async function search(
   };
   if (!query && !file) {
     const listed = await list(runtime, ctx, shared, signal);
-    return reply(listed.reply + note, `${listed.sessions.length} sessions`);
+    const unsearched = listed.sessions.length ? "" : await unsearchedNote(runtime, ctx);
+    return reply(listed.reply + unsearched + note, `${listed.sessions.length} sessions`);
   }
 
   const scope = args.scope ?? (query ? "branch" : "project");
@@ -75,7 +93,8 @@ export async function search(
   const found = await abortable(signal, (cancellation) => runtime.addon.searchHistory(options, cancellation));
   const [first] = found.hits;
   const summary = first ? `${found.hits.length} of ${found.totalMatches} matches: ${first.snippet}` : "No matches";
-  return reply((found.reply ?? "") + note, summary);
+  const unsearched = first ? "" : await unsearchedNote(runtime, ctx);
+  return reply((found.reply ?? "") + unsearched + note, summary);
 }
 
 async function list(
@@ -99,20 +118,23 @@ export async function fetchEntry(
 ): Promise<GetResult> {
   const { entryId, before, after, scope, offset, textSearch, lines, matching } = args;
   const maxChars = args.maxChars && Math.min(args.maxChars, MAX_CHARS);
-  const fetchFrom = (wholeProject: boolean): Promise<GetResult> => {
+  const fetchFrom = (wholeProject: boolean, repository?: RepositoryState): Promise<GetResult> => {
     const options = {
       ...{ entryId, before, after, scope, maxChars, offset, textSearch, lines, matching },
       ...readable(runtime, ctx, wholeProject),
       original: true,
       exactOnBranch: true,
+      repository,
     };
     return abortable(signal, (cancellation) => runtime.addon.getHistory(options, cancellation));
   };
-  if (scope === "project") return fetchFrom(true);
-  return fetchFrom(false).catch((error) => {
-    if (hasCode(error, "STOW_NOT_FOUND")) return fetchFrom(true);
+  const fetched = await fetchFrom(scope === "project").catch((error) => {
+    if (scope !== "project" && hasCode(error, "STOW_NOT_FOUND")) return fetchFrom(true);
     throw error;
   });
+  // Only the hand-over of a session needs git.
+  const repository = fetched.kind === "session" && (await repositoryOf(runtime, ctx));
+  return repository ? fetchFrom(true, repository) : fetched;
 }
 
 /** `history_get`. */

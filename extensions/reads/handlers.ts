@@ -1,8 +1,8 @@
 import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { withTranscript } from "../follower.ts";
 import type { Runtime } from "../runtime.ts";
+import { skillFolders } from "../skills.ts";
 import { textOf } from "../tool-kit.ts";
-import { skillFolders } from "./skills.ts";
 
 const MISMATCH = /could not find|must match|not match/i;
 const MISMATCH_NOTE =

@@ -17,11 +17,13 @@ const amount = ({ inDollars }: BillStats, cost: number): string =>
 const withUnit = (bill: BillStats, cost: number): string => `${amount(bill, cost)}${bill.inDollars ? "" : " tokens"}`;
 
 /** The branch's cost beside plain pi's. Nothing before the first request. */
-export function footerText(bill: BillStats): string | undefined {
+export function footerText(bill: BillStats, isSubscription: boolean): string | undefined {
   if (!bill.requests) return undefined;
   const percent = bill.plain ? Math.round(100 * (bill.spent / bill.plain - 1)) : 0;
   const comparison = percent ? `${Math.abs(percent)}% ${percent < 0 ? "less" : "more"} than` : "the same as";
-  return `stow: ${withUnit(bill, bill.spent)}, ${comparison} plain pi (~${amount(bill, bill.plain)})`;
+  // pi marks its own figure in the same way.
+  const mark = isSubscription && bill.inDollars ? " at list prices (sub)" : "";
+  return `stow: ${withUnit(bill, bill.spent)}${mark}, ${comparison} plain pi (~${amount(bill, bill.plain)})`;
 }
 
 /** The first column is aligned to the left, and the others to the right. */
@@ -54,7 +56,7 @@ function parts(bill: BillStats): string {
     { name: counted(bill.misses.length, "cache miss", "cache misses"), cost: totalOf(bill.misses) },
     { name: "Keeping the cache warm", cost: bill.warming },
     { name: "pi-stow's tool definitions", cost: bill.ourTools },
-    { name: `${counted(bill.detours, "request")} to get something back`, cost: bill.detourCost },
+    { name: `${counted(bill.detours, "request")} for a note, or to get something back`, cost: bill.detourCost },
   ];
   const shown = rows.filter(({ cost }) => cost > 0).sort((a, b) => b.cost - a.cost);
   return table([["Included", "Cost"], ...shown.map(({ name, cost }) => [name, amount(bill, cost)])]);

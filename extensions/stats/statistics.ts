@@ -31,7 +31,8 @@ export class Statistics {
 
   async showInFooter(ctx: ExtensionContext): Promise<void> {
     const { ui } = ctx;
-    const text = this.#isOn ? footerText((await this.#figures(ctx)).bill) : undefined;
+    const isSubscription = ctx.model !== undefined && ctx.modelRegistry.isUsingOAuth(ctx.model);
+    const text = this.#isOn ? footerText((await this.#figures(ctx)).bill, isSubscription) : undefined;
     if (text !== this.#footer) ui.setStatus("stow", text);
     this.#footer = text;
   }

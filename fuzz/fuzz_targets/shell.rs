@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert_eq!(command.kind() == Kind::Raw, asks_for_raw(&text));
     command.prints_instructions("/p");
     let is_absolute = |path: &str| path.starts_with(['/', '~']) || path.get(1..2) == Some(":");
-    assert!(command.effects("/p", &Outcome::UNKNOWN).accesses.iter().all(|(path, _)| is_absolute(path)));
+    assert!(command.accesses("/p", &Outcome::UNKNOWN).iter().all(|(path, _)| is_absolute(path)));
     assert!(command.runs("/p").iter().all(|run| run.covers(run)));
 });

@@ -33,6 +33,10 @@ const pruning = group({
     "Keep requests near this size, as if it were the model's window. Empty means no limit of your own.",
   ),
   checkpoints: on("Pruning: checkpoints", "Replace old work with a checkpoint, also in place of pi's summary."),
+  midTask: on(
+    "Pruning: in mid-task",
+    "Allow a checkpoint while a task is under way. When off, only a prompt or a filling window brings one.",
+  ),
   keepTurns: setting(
     between(1, 1_000_000),
     3,

@@ -2,7 +2,6 @@ use std::collections::HashMap;
 
 use napi_derive::napi;
 use pi_stow::checkpoint::{self, Expected, Situation};
-use pi_stow::transcript;
 
 use crate::guard::count;
 use crate::model::ModelEntry;
@@ -19,6 +18,10 @@ pub enum Moment {
     Compaction,
     /// The model failed to write a summary.
     FailedSummary,
+    /// The provider has refused a request for its size, and pi has given up.
+    TooLarge,
+    /// The provider has refused a request, and not for its size, its key or a quota.
+    Refused,
 }
 
 /// Why a checkpoint is made. These names are stored in sessions.
@@ -36,30 +39,26 @@ pub enum Trigger {
     OnDemand,
     #[napi(value = "stand-in")]
     StandIn,
+    #[napi(value = "refused")]
+    Refused,
 }
 
-/// A message that pi-stow puts to the agent.
-#[napi(string_enum = "camelCase")]
-pub enum Cue {
-    NoteRequest,
-    GoOn,
-    Pictures,
-}
-
+/// What git answered. `lib/git.cjs` asks it.
 #[napi(object)]
-pub struct CueMessage {
-    pub custom_type: String,
-    pub text: String,
+pub struct RepositoryState {
+    pub root: String,
+    /// From `git status --porcelain -z --branch --no-renames`.
+    pub status: String,
+    /// A line of `%H %at %ct %s` for each commit of the branch.
+    pub log: String,
+    /// Such as `merge` or `rebase`.
+    pub under_way: Option<String>,
 }
 
-#[napi]
-pub fn cue_message(cue: Cue) -> CueMessage {
-    let cue = match cue {
-        Cue::NoteRequest => transcript::Cue::NoteRequest,
-        Cue::GoOn => transcript::Cue::GoOn,
-        Cue::Pictures => transcript::Cue::Pictures,
-    };
-    CueMessage { custom_type: cue.custom_type().to_owned(), text: cue.text().to_owned() }
+impl From<RepositoryState> for checkpoint::Repository {
+    fn from(state: RepositoryState) -> Self {
+        Self::new(&state.root, &state.status, &state.log, state.under_way)
+    }
 }
 
 /// What the planner is told, beside the transcript.
@@ -71,12 +70,20 @@ pub struct PlanSituation {
     pub max_context_tokens: HashMap<String, f64>,
     /// Whether checkpoints may be made unasked.
     pub allows_checkpoints: bool,
+    /// `pruning.midTask`.
+    pub allows_mid_task: bool,
+    /// Whether the agent has `history_note`.
+    pub can_write_note: bool,
     /// Whether another extension listens for pi's compaction.
     pub may_have_rival: bool,
     /// Milliseconds since 1970.
     pub now: f64,
     /// When pi started.
     pub started: Option<f64>,
+    /// Absent if git was not asked.
+    pub repository: Option<RepositoryState>,
+    /// Where the skills are that pi has loaded.
+    pub skill_folders: Vec<String>,
 }
 
 /// Tokens are estimates.
@@ -85,7 +92,9 @@ pub struct Checkpoint {
     pub summary: String,
     /// Absent if no turn stays.
     pub first_kept_entry_id: Option<String>,
-    /// The prompts whose pictures have to be shown again after it.
+    /// It is a single message, which quotes what the model has not acted on.
+    pub plain: bool,
+    /// The messages whose pictures join it.
     pub picture_entry_ids: Vec<String>,
     pub trigger: Trigger,
     /// Whether the cache was lost anyway.
@@ -103,7 +112,8 @@ pub struct Checkpoint {
 /// What to do before the next request: ask for a note, make a checkpoint, or neither.
 #[napi(object)]
 pub struct Plan {
-    pub asks_for_note: bool,
+    /// The words with which to ask for a note.
+    pub note_request: Option<String>,
     pub checkpoint: Option<Checkpoint>,
     /// What is wrong with the user's limit.
     pub warning: Option<String>,
@@ -127,7 +137,7 @@ pub struct NextCheckpoint {
     /// The three sizes are given for `atSize`.
     pub tokens: Option<f64>,
     pub turns: Option<f64>,
-    /// A larger size that a task in progress has to reach, because its reasoning would be lost.
+    /// A larger size that a task in progress has to reach, by the settings or for its reasoning's sake.
     pub mid_task_tokens: Option<f64>,
 }
 
@@ -154,6 +164,8 @@ impl From<Moment> for checkpoint::Moment {
             Moment::OnDemand => Self::OnDemand,
             Moment::Compaction => Self::Compaction,
             Moment::FailedSummary => Self::FailedSummary,
+            Moment::TooLarge => Self::TooLarge,
+            Moment::Refused => Self::Refused,
         }
     }
 }
@@ -167,6 +179,7 @@ impl From<checkpoint::Trigger> for Trigger {
             checkpoint::Trigger::HeavyImages => Self::HeavyImages,
             checkpoint::Trigger::OnDemand => Self::OnDemand,
             checkpoint::Trigger::StandIn => Self::StandIn,
+            checkpoint::Trigger::Refused => Self::Refused,
         }
     }
 }
@@ -181,6 +194,8 @@ impl TryFrom<PlanSituation> for Situation {
             model: situation.model.into(),
             keep_turns: checkpoint::keep_turns(count("keepTurns", Some(situation.keep_turns))?)?,
             allows_checkpoints: situation.allows_checkpoints,
+            allows_mid_task: situation.allows_mid_task,
+            can_write_note: situation.can_write_note,
             may_have_rival: situation.may_have_rival,
             now: Some(situation.now as u64),
             started: situation.started.map(|time| time as u64),
@@ -193,6 +208,7 @@ impl From<checkpoint::Checkpoint> for Checkpoint {
         Self {
             summary: checkpoint.summary,
             first_kept_entry_id: checkpoint.first_kept_id,
+            plain: checkpoint.is_plain,
             picture_entry_ids: checkpoint.picture_ids,
             trigger: checkpoint.trigger.into(),
             cold: checkpoint.is_cold,

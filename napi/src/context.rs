@@ -1,7 +1,7 @@
 //! What `/stow context` shows, and pins.
 
 use napi_derive::napi;
-use pi_stow::checkpoint::{check_pin, look_up};
+use pi_stow::checkpoint::{check_pin, look_up, pin_news};
 use pi_stow::occupancy::{self, Preamble};
 use pi_stow::shell::shown_path;
 use pi_stow::transcript;
@@ -45,6 +45,8 @@ pub struct Pin {
     pub kind: PinKind,
     /// The rule, or the file's absolute path.
     pub text: String,
+    /// Where that path led, through any links, when it was pinned.
+    pub target: Option<String>,
 }
 
 #[napi(object)]
@@ -65,15 +67,15 @@ impl Transcript {
         first_kept_entry_id: Option<String>,
     ) -> Result<Occupancy> {
         let preamble = Preamble { prompt_chars: prompt_chars as usize, tools_chars: tools_chars as usize };
-        guard(|| Ok(occupancy::measure(&self.read(), preamble, first_kept_entry_id.as_deref()).into()))
+        guard(|| Ok(occupancy::measure(&self.read().transcript, preamble, first_kept_entry_id.as_deref()).into()))
     }
 
     /// The oldest first.
     #[napi]
     pub fn pins(&self) -> Result<Vec<ListedPin>> {
         guard(|| {
-            let transcript = self.read();
-            Ok(transcript.pins.0.iter().map(|pin| listed(pin, &transcript.cwd)).collect())
+            let transcript = &self.read().transcript;
+            Ok(transcript.pins.all.iter().map(|pin| listed(pin, &transcript.cwd)).collect())
         })
     }
 
@@ -84,8 +86,14 @@ impl Transcript {
             PinKind::Rule => transcript::PinKind::Rule,
             PinKind::File => transcript::PinKind::File,
         };
-        let pin = transcript::Pin { kind, text: pin.text };
-        guard(|| Ok(check_pin(&self.read(), &pin, &look_up).err().map(|refusal| refusal.to_string())))
+        let pin = transcript::Pin { kind, text: pin.text, target: pin.target };
+        guard(|| Ok(check_pin(&self.read().transcript, &pin, &look_up).err().map(|refusal| refusal.to_string())))
+    }
+
+    /// What to tell the agent of the pins that have come or gone since it was last told.
+    #[napi]
+    pub fn pin_news(&self) -> Result<Option<String>> {
+        guard(|| Ok(pin_news(&self.read().transcript, &look_up)))
     }
 }
 
@@ -94,7 +102,10 @@ fn listed(pin: &transcript::Pin, cwd: &str) -> ListedPin {
         transcript::PinKind::Rule => (PinKind::Rule, pin.text.as_str()),
         transcript::PinKind::File => (PinKind::File, shown_path(&pin.text, cwd)),
     };
-    ListedPin { pin: Pin { kind, text: pin.text.clone() }, label: occupancy::label_of(shown) }
+    ListedPin {
+        pin: Pin { kind, text: pin.text.clone(), target: pin.target.clone() },
+        label: occupancy::label_of(shown),
+    }
 }
 
 impl From<occupancy::Occupancy> for Occupancy {

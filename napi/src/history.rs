@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 
+use crate::checkpoint::RepositoryState;
 use crate::guard::{Cancellation, Job, count, job};
 use crate::sessions::{Agent, SkippedFile, display, find};
 use crate::store::StoreOptions;
@@ -98,7 +99,7 @@ pub struct Hit {
     /// Start and end of each match, as indices into `snippet`.
     #[napi(ts_type = "Array<[number, number]>")]
     pub highlights: Vec<Vec<u32>>,
-    /// Above 1 with the exact phrase, below without.
+    /// Above 1 with the exact phrase, or for a note with all the words. Otherwise below 1.
     pub score: f64,
     /// The stowed original that matched, when the entry itself does not.
     pub handle: Option<String>,
@@ -165,6 +166,8 @@ pub struct GetOptions {
     pub cwd: Option<String>,
     pub jsonl: Option<String>,
     pub store: Option<StoreOptions>,
+    /// For the hand-over that a session's id gives.
+    pub repository: Option<RepositoryState>,
 }
 
 #[napi(object)]
@@ -265,7 +268,9 @@ pub fn get_history(options: GetOptions, cancellation: Option<&Cancellation>) -> 
             _ => find(options.jsonl, &options.paths.unwrap_or_default(), options.cwd.as_deref())?,
         };
         let scan = Scan::new(&found.sessions, &cancel);
-        let write = |session: &session::Session| Ok(hand_over(session, HAND_OVER_BYTES, &cancel)?.text);
+        let repository = options.repository.map(Into::into);
+        let write =
+            |session: &session::Session| Ok(hand_over(session, HAND_OVER_BYTES, repository.as_ref(), &cancel)?.text);
         let fetched = match history::get(&scan, &request) {
             Err(missing @ pi_stow::Error::NotFound(_)) => {
                 history::get_session(&scan, &request, write)?.ok_or(missing)?

@@ -1,5 +1,7 @@
 use napi_derive::napi;
-use pi_stow::provider::{Model, Rates, Tariff, Tier, Warming};
+use pi_stow::provider::{self, Model, Rates, Tariff, Tier, Warming};
+
+use crate::guard::{Result, guard};
 
 /// Dollars for a million tokens, as in pi's entry for a model. Zero or absent is unknown.
 #[napi(object)]
@@ -87,4 +89,27 @@ impl From<ModelEntry> for Model {
             takes_tool_changes: entry.takes_tool_changes == Some(true),
         }
     }
+}
+
+/// Why a provider refused a request.
+#[napi(string_enum = "camelCase")]
+pub enum Refusal {
+    /// Its size in bytes.
+    Bytes,
+    /// The key or a quota.
+    Access,
+    /// Something else in it.
+    Shape,
+}
+
+/// Null if the error does not say.
+#[napi]
+pub fn refusal_of(error: String) -> Result<Option<Refusal>> {
+    guard(|| {
+        Ok(provider::Refusal::of(&error).map(|refusal| match refusal {
+            provider::Refusal::Bytes => Refusal::Bytes,
+            provider::Refusal::Access => Refusal::Access,
+            provider::Refusal::Thinking | provider::Refusal::Shape => Refusal::Shape,
+        }))
+    })
 }

@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
+use pi_stow::bill::{Amount, Sizes, Statement};
+use pi_stow::provider::Cause;
 use pi_stow::report::{self, Analysis, Models, Options, Share};
 use pi_stow::session::{Found, Session};
 use pi_stow::text::tokens::rounded;
-use pi_stow::transcript::{Amount, Cause, Protect, Sizes, Statement};
+use pi_stow::transcript::Protect;
 use pi_stow::{Cancel, Error, checkpoint, compact};
 
 use crate::guard::{Cancellation, Job, count, job};
@@ -106,7 +108,7 @@ pub struct ReportFigures {
     pub compacted_results: f64,
     pub compacted_tokens: f64,
     pub checkpoints: f64,
-    /// Requests that plain pi would not have made: re-reads and look-ups.
+    /// Requests that plain pi would not have made: notes, re-reads and look-ups.
     pub detours: f64,
     /// Turns that a fork copied. They are counted in the session that they came from.
     pub copied_turns: f64,

@@ -38,6 +38,11 @@ pub struct ListedSession {
     pub id: String,
     pub path: String,
     pub agent: Agent,
+    /// What the user has called it.
+    pub name: Option<String>,
+    /// Where its work stands, from the start of its latest note.
+    pub now: Option<String>,
+    pub now_id: Option<String>,
     pub cwd: Option<String>,
     /// The root of the other git worktree in which it ran.
     pub worktree: Option<String>,
@@ -90,6 +95,12 @@ pub fn list_sessions(options: ListOptions, cancellation: Option<&Cancellation>) 
     })
 }
 
+/// The files of the sessions in these folders that ran in the project of `cwd`. It reads only the start of each.
+#[napi(ts_return_type = "Promise<string[]>")]
+pub fn session_files(paths: Vec<String>, cwd: String) -> AsyncTask<Job<Vec<String>>> {
+    job(move || Ok(find(None, &paths, Some(&cwd))?.sessions.iter().map(|session| display(&session.path)).collect()))
+}
+
 /// The session that has no file comes first.
 pub(super) fn find(jsonl: Option<String>, paths: &[String], cwd: Option<&str>) -> Result<Found> {
     if jsonl.is_none() && paths.is_empty() {
@@ -115,7 +126,11 @@ impl From<session::SkippedFile> for SkippedFile {
 impl From<Overview> for ListedSession {
     fn from(session: Overview) -> Self {
         let (last_answer, last_answer_id) = session.last_answer.map(|said| (said.text, said.entry_id)).unzip();
+        let (now, now_id) = session.now.map(|said| (said.text, said.entry_id)).unzip();
         Self {
+            name: session.name,
+            now,
+            now_id,
             id: session.id,
             path: display(&session.path),
             agent: session.agent.into(),

@@ -1,9 +1,11 @@
 use napi_derive::napi;
-use pi_stow::provider::Model;
+use pi_stow::bill::{Amount, Statement};
+use pi_stow::provider::{Cause, Model};
 use pi_stow::text::tokens::rounded;
-use pi_stow::transcript::{Amount, Cause, Statement, Transcript};
+use pi_stow::transcript::Transcript;
 
 use crate::model::ModelEntry;
+use crate::transcript::Branch;
 
 /// What output compaction did to one tool's results, in characters.
 #[napi(object)]
@@ -104,11 +106,11 @@ pub struct BranchStats {
 
 impl BranchStats {
     /// `entries` are pi's for the models on the branch.
-    pub(crate) fn of(transcript: &Transcript, entries: Vec<ModelEntry>) -> Self {
+    pub(crate) fn of(branch: &Branch, entries: Vec<ModelEntry>) -> Self {
         let models: Vec<Model> = entries.into_iter().map(Model::from).collect();
         let model_of =
             |id: &str| models.iter().find(|model| model.id == id).cloned().unwrap_or_else(|| Model::named(id));
-        Self { compaction: compaction(transcript), bill: bill(&transcript.bill.statement(model_of)) }
+        Self { compaction: compaction(&branch.transcript), bill: bill(&branch.bill.statement(model_of)) }
     }
 }
 

@@ -9,11 +9,18 @@ use crate::guard::{Job, Result, guard, job};
 use crate::model::ModelEntry;
 use crate::stats::BranchStats;
 use pi_stow::Error;
-use pi_stow::checkpoint::{self, Situation, Step, Writer};
+use pi_stow::bill::Bill;
+use pi_stow::checkpoint::{self, Outlook, Repository, Situation, Step, Surroundings, Writer};
+use pi_stow::provider::Binding;
 use pi_stow::shell::resolve;
 use pi_stow::transcript::{self, Event, Protect};
 
-type Shared = Arc<RwLock<transcript::Transcript>>;
+pub(crate) struct Branch {
+    pub transcript: transcript::Transcript,
+    pub bill: Bill,
+}
+
+type Shared = Arc<RwLock<Branch>>;
 
 /// One branch of a session. Wait for each call before the next, and drop it once one has failed.
 #[napi]
@@ -23,7 +30,7 @@ pub struct Transcript {
     obstacle: Option<String>,
 }
 
-fn read(shared: &Shared) -> RwLockReadGuard<'_, transcript::Transcript> {
+fn read(shared: &Shared) -> RwLockReadGuard<'_, Branch> {
     shared.read().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -34,15 +41,15 @@ pub fn stub_target(text: String) -> Result<Option<String>> {
 }
 
 impl Transcript {
-    pub(crate) fn read(&self) -> RwLockReadGuard<'_, transcript::Transcript> {
+    pub(crate) fn read(&self) -> RwLockReadGuard<'_, Branch> {
         read(&self.shared)
     }
 
     /// Runs `work` off the JavaScript thread, with a writer that checks files against the disk.
     fn planning<T>(
         &self,
-        situation: PlanSituation,
-        work: impl FnOnce(&transcript::Transcript, &Situation, Writer) -> T + Send + 'static,
+        mut situation: PlanSituation,
+        work: impl FnOnce(&Branch, &Situation, Writer) -> T + Send + 'static,
     ) -> AsyncTask<Job<T>>
     where
         T: ToNapiValue + TypeName + Send + 'static,
@@ -53,9 +60,16 @@ impl Transcript {
             if let Some(cause) = obstacle {
                 return Err(Error::invalid(cause));
             }
-            let transcript = read(&shared);
-            let write = |extent| checkpoint::write(&transcript, extent, &checkpoint::look_up);
-            Ok(work(&transcript, &situation.try_into()?, &write))
+            let branch = read(&shared);
+            let repository: Option<Repository> = situation.repository.take().map(Into::into);
+            let skill_folders: Vec<String> = situation.skill_folders.iter().map(|path| resolve("/", path)).collect();
+            let surroundings = Surroundings {
+                disk: &checkpoint::look_up,
+                repository: repository.as_ref(),
+                skill_folders: &skill_folders,
+            };
+            let write = |extent| checkpoint::write(&branch.transcript, extent, surroundings);
+            Ok(work(&branch, &situation.try_into()?, &write))
         })
     }
 }
@@ -69,7 +83,7 @@ impl Transcript {
             let protect = Protect::new(&protect);
             let obstacle = protect.as_ref().err().map(Error::to_string);
             let transcript = transcript::Transcript::new(&cwd, protect.unwrap_or_default());
-            Ok(Self { shared: Arc::new(RwLock::new(transcript)), obstacle })
+            Ok(Self { shared: Arc::new(RwLock::new(Branch { transcript, bill: Bill::default() })), obstacle })
         })
     }
 
@@ -80,8 +94,8 @@ impl Transcript {
         job(move || {
             let events: Vec<Event> =
                 entries.par_iter().with_min_len(64).map(|line| Event::parse(line.as_bytes())).collect();
-            let mut transcript = shared.write().unwrap_or_else(PoisonError::into_inner);
-            events.into_iter().for_each(|event| transcript.push(event));
+            let Branch { transcript, bill } = &mut *shared.write().unwrap_or_else(PoisonError::into_inner);
+            events.into_iter().for_each(|event| bill.follow(event, transcript));
             Ok(())
         })
     }
@@ -89,10 +103,11 @@ impl Transcript {
     /// What to do at this moment.
     #[napi(ts_return_type = "Promise<Plan>")]
     pub fn plan(&self, moment: Moment, situation: PlanSituation) -> AsyncTask<Job<Plan>> {
-        self.planning(situation, move |transcript, situation, write| {
-            let step = checkpoint::plan(transcript, moment.into(), situation, write);
+        self.planning(situation, move |Branch { transcript, bill }, situation, write| {
+            let step = checkpoint::plan(&Outlook::new(transcript, bill, situation), moment.into(), write);
+            let asks = step == Some(Step::AskForNote);
             Plan {
-                asks_for_note: step == Some(Step::AskForNote),
+                note_request: asks.then(|| checkpoint::note_request(transcript.wish.as_deref())),
                 checkpoint: if let Some(Step::Checkpoint(made)) = step { Some(made.into()) } else { None },
                 warning: checkpoint::check_user_limit(transcript, situation).err().map(|error| error.to_string()),
             }
@@ -102,39 +117,39 @@ impl Transcript {
     /// What the planner will probably do next.
     #[napi(ts_return_type = "Promise<Forecast>")]
     pub fn forecast(&self, situation: PlanSituation) -> AsyncTask<Job<Forecast>> {
-        self.planning(situation, |transcript, situation, write| {
-            checkpoint::forecast(transcript, situation, write).into()
+        self.planning(situation, |Branch { transcript, bill }, situation, write| {
+            checkpoint::forecast(&Outlook::new(transcript, bill, situation), write).into()
         })
     }
 
-    /// Whether the next reply, if it has this text and no call, is only the note that was asked for.
+    /// Whether a change to earlier messages costs this model its reasoning.
     #[napi]
-    pub fn would_stall(&self, text: String) -> Result<bool> {
-        guard(|| Ok(read(&self.shared).notes.would_stall(&text)))
+    pub fn is_bound(&self, model: ModelEntry) -> Result<bool> {
+        guard(|| Ok(self.read().transcript.terms(&model.into()).binding != Binding::Free))
     }
 
     /// The ids of the replies whose thinking the provider would reject.
     #[napi]
     pub fn stale_reasoning(&self, model: ModelEntry) -> Result<Vec<String>> {
-        guard(|| Ok(read(&self.shared).stale_reasoning(&model.into()).into_iter().map(str::to_owned).collect()))
+        guard(|| Ok(self.read().transcript.stale_reasoning(&model.into()).into_iter().map(str::to_owned).collect()))
     }
 
     /// `models` has pi's entry for each model on the branch.
     #[napi]
     pub fn stats(&self, models: Vec<ModelEntry>) -> Result<BranchStats> {
-        guard(|| Ok(BranchStats::of(&read(&self.shared), models)))
+        guard(|| Ok(BranchStats::of(&self.read(), models)))
     }
 
     /// Whether the context still says how to get output uncut.
     #[napi]
     pub fn has_raw_advice(&self) -> Result<bool> {
-        guard(|| Ok(read(&self.shared).has_raw_advice()))
+        guard(|| Ok(self.read().transcript.has_raw_advice()))
     }
 
     #[napi]
     pub fn was_read_compacted(&self, path: String) -> Result<bool> {
         guard(|| {
-            let transcript = read(&self.shared);
+            let transcript = &self.read().transcript;
             Ok(transcript
                 .results
                 .files

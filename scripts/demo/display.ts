@@ -1,4 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
+import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 const MAX_ROWS = 26;
 const PARAGRAPH_ROWS = 4;
@@ -15,6 +16,8 @@ export function heading(text: string): void {
 export function panel(title: string, text: string): void {
   console.log(`${styleText("bold", title)}\n${text.replace(/^/gm, "  ")}`);
 }
+
+export const wrapped = (text: string): string => wrapTextWithAnsi(text, WIDTH - 2).join("\n");
 
 /** Each paragraph's first lines. */
 export function abridged(text: string): string {

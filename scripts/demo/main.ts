@@ -6,9 +6,11 @@ import { claude } from "../scripted-pi/claude.ts";
 import { contentText, type Message } from "../scripted-pi/model.ts";
 import { type RpcPi, startRpcPi } from "../scripted-pi/run.ts";
 import { createSandbox, writeIn } from "../scripted-pi/sandbox.ts";
-import { abridged, heading, panel, sideBySide } from "./display.ts";
+import { abridged, heading, panel, sideBySide, wrapped } from "./display.ts";
 import { COMMANDS, FILES, INSTRUCTION, RUN_TESTS } from "./project.ts";
-import { FIX, INVESTIGATION, lookUp, PIN, SEARCH } from "./script.ts";
+import { FIX, INVESTIGATION, lookUp, NOTE, PIN, SEARCH } from "./script.ts";
+
+const model = claude("direct");
 
 /** What pi shows the user while `act` runs. */
 async function noticesOf(pi: RpcPi, act: () => Promise<unknown>): Promise<string> {
@@ -32,10 +34,15 @@ async function showCheckpoint(pi: RpcPi): Promise<void> {
   heading(`The agent has worked for ${INVESTIGATION.length} turns. The user pins a rule, and looks at the context`);
   for (const command of [`/stow pin ${PIN}`, "/stow context"]) panel(command, await slash(pi, command));
 
-  heading('The user says "Fix it.", and a checkpoint takes the place of the old work');
-  panel("pi shows", await noticesOf(pi, () => pi.prompt("Fix it.")));
+  heading('The user says "Fix it." The agent is asked for a note, and a checkpoint takes the place of the old work');
+  const shown = await noticesOf(pi, () => pi.prompt("Fix it."));
+  const request = /\[Checkpoint next.*?need\.\]/.exec(model.prompts.map(({ text }) => text).join())?.[0];
+  if (!request) throw new Error("No note was asked for.");
+  panel("At the end of a tool's result, the agent reads", wrapped(request.replaceAll("\\n", "\n")));
+  panel("It calls history_note", wrapped(`learnt: ${NOTE.learnt}\nnow: ${NOTE.now}`));
+  panel("pi shows", shown);
   const checkpoint = await slash(pi, "/stow context 1");
-  if (![INSTRUCTION, PIN].every((needed) => checkpoint.includes(needed))) {
+  if (![INSTRUCTION, PIN, NOTE.now].every((needed) => checkpoint.includes(needed))) {
     throw new Error(`There was no checkpoint with the user's rules: ${checkpoint}`);
   }
   panel("The checkpoint, quoted from the session without a model call", abridged(checkpoint));
@@ -69,7 +76,7 @@ const sandbox = createSandbox();
 try {
   for (const [name, content] of Object.entries(FILES)) writeIn(sandbox.cwd, name, content);
   console.log("pi-stow in the real pi. The model is scripted and billed as Claude; all else is real.");
-  const pi = await startRpcPi(sandbox, { server: claude("direct"), steps: [...INVESTIGATION, ...FIX] });
+  const pi = await startRpcPi(sandbox, { server: model, steps: [...INVESTIGATION, ...FIX] });
   try {
     await pi.prompt(`${INSTRUCTION} Find out why a test fails.`);
     await showCheckpoint(pi);

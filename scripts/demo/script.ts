@@ -19,7 +19,15 @@ export const INVESTIGATION: Step[] = [
   { text: "The rates are sound. toCents rounds halves up, which fails one test. I have changed nothing yet." },
 ];
 
+export const NOTE = {
+  learnt: `The rate files are sound. One test fails, since toCents rounds halves up. Tests: ${RUN_TESTS}.`,
+  now: "Nothing is changed yet. Next: make `toCents` in money.mjs round half to even, and run the tests.",
+};
+
+/** The request for the note comes with the task's first result. */
 export const FIX: Step[] = [
+  bash("grep -n toCents money.test.mjs"),
+  { tool: "history_note", args: NOTE },
   { tool: "edit", args: { path: "money.mjs", edits: [{ oldText: ROUNDING, newText: HALF_TO_EVEN }] } },
   bash(RUN_TESTS),
   { text: "Fixed." },

@@ -43,8 +43,8 @@ export interface Script {
   usageOf?: (request: Request) => object;
   /** Overrides the model's entry in models.json. */
   modelFields?: object;
-  /** A larger request gets HTTP 413. */
-  mostBytes?: number;
+  /** The error with which to refuse a request, if any. */
+  refusalOf?: (request: Request) => { status: number; body: string } | undefined;
   /** False for very long runs, which keep only the latest request. */
   keepRequests?: boolean;
 }
@@ -106,8 +106,9 @@ export async function startModel(agentDir: string, script: Script): Promise<Scri
     let offersTools = false;
     try {
       const request = (await json(incoming)) as Request;
-      if (script.mostBytes && JSON.stringify(request).length > script.mostBytes) {
-        response.writeHead(413).end("Payload Too Large");
+      const refusal = script.refusalOf?.(request);
+      if (refusal) {
+        response.writeHead(refusal.status).end(refusal.body);
         return;
       }
       if (!keepRequests) model.requests.length = 0;

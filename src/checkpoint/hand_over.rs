@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::text::{HandOver, look_up, write_hand_over};
+use super::text::{HandOver, Repository, Surroundings, look_up, write_hand_over};
 use crate::session::Session;
 use crate::text::cut::one_line;
 use crate::text::escapes::printable;
 use crate::text::redact::redact;
-use crate::transcript::Recorded;
+use crate::transcript::{Legacy, Recorded};
 use crate::{Cancel, Error, Result};
 
-/// About 8,000 tokens, which the new session pays for with every request.
-pub const HAND_OVER_BYTES: usize = 32_000;
+/// About 12,000 tokens, which the new session pays for with every request.
+pub const HAND_OVER_BYTES: usize = 48_000;
 /// With less, not even the latest prompt and answer fit beside the introduction.
 const LEAST_BYTES: usize = 3_000;
 /// An id, a folder or a model's name comes from the file, and must not take the page.
@@ -24,24 +24,37 @@ pub struct HandedOver {
     pub text: String,
     /// The files of the sessions that this one was continued from. The text may name their entries.
     pub continued_from: Vec<String>,
+    /// Redacted too.
+    pub legacy: Legacy,
 }
 
 /// The hand-over of `session` in at most `room` bytes, with its files checked against the disk as it is now.
-pub fn hand_over(session: &Session, room: usize, cancel: &Cancel) -> Result<HandedOver> {
+/// `repository` counts only if the session ran in it.
+pub fn hand_over(
+    session: &Session,
+    room: usize,
+    repository: Option<&Repository>,
+    cancel: &Cancel,
+) -> Result<HandedOver> {
     let recorded = Recorded::read(session, cancel)?;
     if recorded.transcript.dialogue.utterances.is_empty() && recorded.transcript.turn == 0 {
         return Err(Error::invalid(format!("{} has no messages to hand over.", session.path.display())));
     }
     let clean = |text: &str| redact(&printable(text)).into_owned();
     let opening = clean(&opening(session, &recorded, SystemTime::now()));
-    let request = HandOver { opening: &opening, room: room.max(LEAST_BYTES), disk: &look_up, clean: &clean };
-    let text = write_hand_over(&recorded.transcript, &request);
-    Ok(HandedOver { text, continued_from: recorded.facts.continued_from })
+    let repository = repository.filter(|it| session.worktree.is_none() && it.holds(&recorded.transcript.cwd));
+    let surroundings = Surroundings { disk: &look_up, repository, skill_folders: &[] };
+    let request = HandOver { opening: &opening, room: room.max(LEAST_BYTES), surroundings, clean: &clean };
+    let (text, legacy) = write_hand_over(&recorded.transcript, &request);
+    Ok(HandedOver { text, continued_from: recorded.facts.continued_from, legacy })
 }
 
 /// Whose session it was, how old it is, and where it ran.
 fn opening(session: &Session, recorded: &Recorded, now: SystemTime) -> String {
     let mut text = format!("Hand-over from {} session {}", session.agent.title(), one_line(&session.id, NAME_CHARS));
+    if let Some(name) = &recorded.facts.name {
+        text += &format!(", \"{}\"", one_line(name, NAME_CHARS));
+    }
     if let Some(model) = recorded.transcript.context.model().filter(|model| !model.is_empty()) {
         text += &format!(" ({})", one_line(model, NAME_CHARS));
     }
@@ -62,6 +75,11 @@ fn opening(session: &Session, recorded: &Recorded, now: SystemTime) -> String {
     }
     if recorded.transcript.dialogue.is_mid_task {
         text += " It stopped in the middle of a task.";
+    }
+    match recorded.facts.damaged_lines {
+        0 => {}
+        1 => text += " One line of its file is damaged, and what that said is missing here.",
+        count => text += &format!(" {count} lines of its file are damaged, and what they said is missing here."),
     }
     text
 }

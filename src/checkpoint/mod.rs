@@ -2,13 +2,15 @@
 
 mod extent;
 mod hand_over;
+mod request;
 mod text;
 mod timing;
 
 pub use extent::Extent;
 pub use hand_over::{HAND_OVER_BYTES, HandedOver, hand_over};
-pub use text::{MOST_PINNED_BYTES, OnDisk, check_pin, look_up, write};
+pub use request::note_request;
+pub use text::{MOST_PINNED_BYTES, OnDisk, Repository, Surroundings, check_pin, look_up, pin_news, write};
 pub use timing::{
-    Checkpoint, Expected, Forecast, Moment, Situation, Step, Trigger, Writer, check_user_limit, forecast, keep_turns,
-    plan, user_limit,
+    Checkpoint, Expected, Forecast, Moment, Outlook, Situation, Step, Trigger, Writer, check_user_limit, forecast,
+    keep_turns, plan, user_limit,
 };

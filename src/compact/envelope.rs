@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::full_output;
 use super::pattern::pattern;
+use crate::action::Tool;
 use crate::session::Ending;
 use crate::store::Handle;
 
@@ -16,12 +17,12 @@ pub fn full_output_of(ending: &Ending, tool: Option<&str>, temp_dir: Option<&Pat
     if path.parent() != Some(temp_dir?) || !path.symlink_metadata().is_ok_and(|file| file.is_file()) {
         return None;
     }
-    let is_this_output = match tool {
-        None | Some("bash" | "powershell") => {
+    let is_this_output = match tool.map_or(Tool::Bash, Tool::named) {
+        Tool::Bash | Tool::PowerShell => {
             pattern!(r"^pi-(?:bash|powershell)-[0-9a-f]{16}\.log$").is_match(name)
                 && full_output::ends_with(path, ending.body)
         }
-        Some(_) => {
+        _ => {
             pattern!(r"^pi-(?:mcp|codemode)-[0-9a-f]{16}\.txt$").is_match(name)
                 && ending.ends().is_some_and(|ends| full_output::has_ends(path, ends.start, ends.end))
         }
@@ -32,7 +33,9 @@ pub fn full_output_of(ending: &Ending, tool: Option<&str>, temp_dir: Option<&Pat
 /// Adds pi's status line to a failure's `text` that has none.
 pub fn with_status(text: &str, exit_code: Option<i32>) -> Cow<'_, str> {
     match exit_code {
-        Some(code) if code != 0 && Ending::of(text).status.is_none() => Ending::with_exit_code(text, code).into(),
+        Some(code) if code != 0 && Ending::of(text).status.is_none() => {
+            Ending::with_exit_code(text, code.into()).into()
+        }
         _ => text.into(),
     }
 }
@@ -67,10 +70,10 @@ pub fn marker(handle: Handle, path: Option<&Path>, size: Size) -> String {
 
 /// A line that says how to get a command's output uncut. Only a shell's commands can ask for that.
 pub fn raw_advice(tool: Option<&str>) -> &'static str {
-    match tool {
-        None | Some("bash") => "[For uncut output, start a command with PI_STOW_RAW=1]\n",
-        Some("powershell") => "[For uncut output, start a command with $env:PI_STOW_RAW=1;]\n",
-        Some(_) => "",
+    match tool.map_or(Tool::Bash, Tool::named) {
+        Tool::Bash => "[For uncut output, start a command with PI_STOW_RAW=1]\n",
+        Tool::PowerShell => "[For uncut output, start a command with $env:PI_STOW_RAW=1;]\n",
+        _ => "",
     }
 }
 

@@ -12,6 +12,7 @@ use super::request::{Compacted, Request, Saving};
 use super::seal::{Sealer, WORTHWHILE_SAVING};
 use super::settings::Settings;
 use super::stage::Stage;
+use crate::action::Tool;
 use crate::session::Ending;
 use crate::shell::Kind;
 use crate::store::{Handle, Store};
@@ -110,12 +111,11 @@ pub fn compact(request: &Request, settings: &Settings, store: Option<&Store>, ca
 
 fn command_of<'a>(request: &Request<'a>) -> Command<'a> {
     let mut command = Command::read(request.command.unwrap_or_default());
-    command.kind = match (request.tool, command.kind) {
-        (_, Kind::Raw) | (Some("read"), _) => Kind::Raw,
-        (Some("grep"), _) => Kind::Matches,
+    command.kind = match (request.tool.map_or(Tool::Bash, Tool::named), command.kind) {
+        (_, Kind::Raw) | (Tool::Read, _) => Kind::Raw,
+        (Tool::Grep, _) => Kind::Matches,
         // Nothing says what a server sent or a script printed, so it is exact until it passes the limit.
-        (Some("codemode" | "read_mcp_resource"), _) => Kind::Mixed,
-        (Some(tool), _) if tool.starts_with("mcp__") => Kind::Mixed,
+        (Tool::Script | Tool::Mcp, _) => Kind::Mixed,
         (_, Kind::Report | Kind::Matches) if request.filtered_by_rtk => Kind::Filtered,
         (_, Kind::File | Kind::Mixed) if request.filtered_by_rtk => Kind::Data,
         (_, kind) => kind,

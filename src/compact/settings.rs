@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::stage::Stage;
+use crate::action::is_compacted;
 use crate::settings::{default_flag, default_number, within_range};
 use crate::{Error, Result};
 
@@ -27,6 +28,8 @@ pub struct Settings {
     pub group_search_output: bool,
     pub fold_logs: bool,
     pub summarize_json: bool,
+    pub mcp_results: bool,
+    pub further_tools: Vec<String>,
     pub truncate: Truncate,
 }
 
@@ -52,6 +55,8 @@ impl Default for Settings {
             group_search_output: on_by_default("groupSearchOutput"),
             fold_logs: on_by_default("foldLogs"),
             summarize_json: on_by_default("summarizeJson"),
+            mcp_results: on_by_default("mcpResults"),
+            further_tools: Vec::new(),
             truncate: Truncate::default(),
         }
     }
@@ -64,6 +69,11 @@ impl Default for Truncate {
 }
 
 impl Settings {
+    /// Whether the results of the tool of this name are compacted.
+    pub fn takes(&self, tool: &str) -> bool {
+        is_compacted(tool, self.mcp_results, &self.further_tools)
+    }
+
     /// Reads an `outputCompaction` object. An error names the key at fault.
     pub fn from_json(json: &serde_json::Value) -> Result<Self> {
         let settings = Self::deserialize(json).map_err(|error| {

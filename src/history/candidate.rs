@@ -35,6 +35,8 @@ pub enum Part {
     Thinking,
     /// Most often a file that was written.
     LongCall,
+    /// What the agent wrote down as worth remembering.
+    Note,
 }
 
 /// Where an entry has a question mark.
@@ -82,7 +84,7 @@ impl Finding {
     pub fn prior(&self) -> f32 {
         let by_role = if self.role == Role::User { 1.0 } else { 0.85 };
         let by_part = match self.part {
-            Part::Said => 1.0,
+            Part::Said | Part::Note => 1.0,
             Part::LongCall => 0.9,
             Part::Thinking => 0.85,
         };

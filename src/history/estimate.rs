@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::prefilter::{Prefilter, Sign};
-use super::searchable::is_own_tool;
+use super::searchable::needs_parsing;
 use crate::session::{Agent, Skim};
 use crate::text::fold::composed;
 use crate::text::lossy;
@@ -62,7 +62,7 @@ impl Estimator {
         let line = &line[start..];
         prefilter.list_signs(line, from.saturating_sub(start), &mut self.signs);
         let Some(&(last_sign, _)) = self.signs.last() else { return Estimate::Unclear };
-        if !self.skim.read(agent, line, last_sign, is_own_tool) {
+        if !self.skim.read(agent, line, last_sign, needs_parsing) {
             return Estimate::Unclear;
         }
         let bytes = self.place_texts();

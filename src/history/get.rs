@@ -9,11 +9,11 @@ use super::request::{GetRequest, Scope, Secrets};
 use super::searchable::{is_own_tool, searchable_text};
 use super::stowed::{handles_in, is_on_branch, own_original};
 use super::view::{View, view};
+use crate::action::Call;
 use crate::session::{Block, Ending, Entry, Extent, Node, Role, Scan, Session, Tree};
 use crate::store::Handle;
 use crate::text::cut::{char_count, head, one_line};
 use crate::text::redact::{REDACTED, redact, redact_part};
-use crate::transcript::Call;
 use crate::{Cancel, Error, Result};
 
 /// Enough to tell which call a result answers. The call's own id fetches the rest.
@@ -209,7 +209,7 @@ impl<'a> Fetcher<'a> {
         let text = session.saved_result(entry).map_or_else(|| self.text_of(entry, is_exact, |_| true), Cow::Owned);
         let Some(result) = entry.tool_result().filter(|_| self.request.original) else { return text };
         // The result of an edit says only that it was made. What was changed is in the call.
-        let edit = session.call_of(result, offset, |_, call| Call::of(call).is_edit().then(|| call.text()));
+        let edit = session.call_of(result, offset, |_, call| Call::of(call).writes_file().then(|| call.text()));
         match edit.flatten() {
             Some(edit) => format!("{text}\n→ {edit}").into(),
             None => text,

@@ -7,8 +7,8 @@ use super::estimate::{Estimate, Estimator};
 use super::prefilter::Prefilter;
 use super::request::SearchRequest;
 use super::result::Hit;
-use super::searchable::{plain, searchable_text};
-use super::snippet::snippet;
+use super::searchable::{is_note, plain, searchable_text};
+use super::snippet::{sentence, snippet};
 use super::stowed::{Originals, coverage};
 use crate::session::{Agent, Block, Entry, Role, Session};
 use crate::text::cut::tail;
@@ -68,6 +68,8 @@ impl<'a> Judge<'a> {
         let mut said = || self.matcher.evidence(text.get(thinking..)?);
         if evidence.focus.start < thinking && said().is_none_or(|said| coverage(&said) < coverage(evidence)) {
             Part::Thinking
+        } else if is_note(entry) {
+            Part::Note
         } else if calls > LONG_CALL_BYTES && evidence.focus.start + calls > text.len() {
             Part::LongCall
         } else {
@@ -89,11 +91,13 @@ impl<'a> Judge<'a> {
                 let (evidence, window) = originals.best_window(handle, &mut self.matcher)?;
                 snippet(&window, evidence.focus, &mut self.matcher)
             }
+            _ if finding.part == Part::Note => sentence(&text, self.matcher.evidence(&text)?.focus, &mut self.matcher),
             _ => snippet(&text, self.matcher.evidence(&text)?.focus, &mut self.matcher),
         };
         let called = || session.call_of(entry.tool_result()?, at.offset, |_, call| call.name.to_string());
         Some(Hit {
             tool_name: entry.tool_name().map(str::to_owned).or_else(called),
+            is_note: finding.part == Part::Note,
             score,
             handle: finding.stowed,
             ..Hit::of(session, &entry, at.offset, at.line, snippet)?

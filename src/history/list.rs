@@ -38,6 +38,7 @@ pub struct Overview {
     pub id: String,
     pub path: PathBuf,
     pub agent: Agent,
+    pub name: Option<String>,
     pub cwd: Option<String>,
     /// The root of the other worktree in which it ran.
     pub worktree: Option<String>,
@@ -49,6 +50,8 @@ pub struct Overview {
     pub last_prompt: Said,
     /// Its end, which says what is left to do.
     pub last_answer: Option<Said>,
+    /// Where the work stands, by the start of the latest note.
+    pub now: Option<Said>,
     /// Those inside `cwd` first, and then the most recently edited first.
     pub edited_files: Vec<String>,
 }
@@ -101,12 +104,15 @@ fn last_active(session: &Session) -> Option<String> {
 
 fn overview(session: &Session, recorded: &Recorded, last_active: &str) -> Option<Overview> {
     let utterances = &recorded.transcript.dialogue.utterances;
-    let prompts = || utterances.iter().filter(|it| matches!(it.speaker, Speaker::User | Speaker::Relay));
-    let last_answer = utterances.iter().rfind(|it| it.speaker == Speaker::Agent && !it.text.trim().is_empty());
+    let own = || utterances.iter().filter(|it| !it.is_inherited);
+    let prompts = || own().filter(|it| matches!(it.speaker, Speaker::User | Speaker::Relay));
+    let now = recorded.transcript.dialogue.now.as_ref().filter(|now| !now.is_inherited);
+    let last_answer = own().rfind(|it| it.speaker == Speaker::Agent && !it.text.trim().is_empty());
     Some(Overview {
         id: session.id.clone(),
         path: session.path.clone(),
         agent: session.agent,
+        name: recorded.facts.name.as_ref().map(|name| start(name, PROMPT_CHARS)),
         cwd: session.cwd.clone(),
         worktree: session.worktree.as_ref().map(|worktree| worktree.root.clone()),
         started: recorded.facts.started.clone()?,
@@ -115,15 +121,17 @@ fn overview(session: &Session, recorded: &Recorded, last_active: &str) -> Option
         first_prompt: start_of(prompts().next()?),
         last_prompt: start_of(prompts().next_back()?),
         last_answer: last_answer.map(end_of),
+        now: now.map(|now| Said { entry_id: now.id.clone(), text: start(&now.text, ANSWER_CHARS) }),
         edited_files: edited_files(&recorded.transcript),
     })
 }
 
 fn start_of(prompt: &Utterance) -> Said {
-    let typed = prompt.skill().map(|skill| format!("/skill:{} {}", skill.name, skill.arguments));
-    let text = typed.as_ref().unwrap_or(&prompt.text);
-    let start = plain_line(text, 0..head(text, READ_AHEAD * PROMPT_CHARS).len());
-    Said { entry_id: prompt.id.clone(), text: one_line(&start, PROMPT_CHARS) }
+    Said { entry_id: prompt.id.clone(), text: start(&prompt.typed(), PROMPT_CHARS) }
+}
+
+fn start(text: &str, chars: usize) -> String {
+    one_line(&plain_line(text, 0..head(text, READ_AHEAD * chars).len()), chars)
 }
 
 fn end_of(answer: &Utterance) -> Said {
@@ -143,9 +151,8 @@ fn plain_line(text: &str, part: Range<usize>) -> String {
 }
 
 fn edited_files(transcript: &Transcript) -> Vec<String> {
-    // A command's unexpanded pattern names no file.
-    let files = transcript.results.files.all.iter();
-    let mut edited: Vec<_> = files.filter(|file| file.changed_at.is_some() && !file.path.contains('*')).collect();
+    let mut edited = transcript.results.files.used();
+    edited.retain(|file| file.changed_at.is_some());
     edited.sort_by_key(|file| (below(&transcript.cwd, &file.path).is_none(), Reverse(file.changed_at)));
     edited.iter().map(|file| shown_path(&file.path, &transcript.cwd).to_owned()).collect()
 }
@@ -159,20 +166,23 @@ pub fn list_reply(listing: &Listing) -> String {
     if listing.has_more {
         lines.push(format!("[latest {} sessions; raise limit for older ones]", listing.sessions.len()));
     }
-    lines.push("[history_get with a session's id gives its prompts, open work, files and commits]".to_owned());
+    lines.push("[history_get with a session's id gives its prompts, notes, open work, files and commits]".to_owned());
     with_redaction_note(lines)
 }
 
 fn overview_lines(session: &Overview) -> Vec<String> {
     let said = |what: &str, said: &Said| format!("  {} {what}: {}", said.entry_id, said.text);
     let name = session_name(session.agent, &session.id);
-    let mut lines = vec![format!("{} {name}{}", minute(&session.last_active), place(session.worktree.as_deref()))];
+    let title = session.name.as_ref().map(|title| format!(" \"{title}\"")).unwrap_or_default();
+    let mut lines =
+        vec![format!("{} {name}{title}{}", minute(&session.last_active), place(session.worktree.as_deref()))];
     if session.prompts == 1 {
         lines.push(said("prompt", &session.first_prompt));
     } else {
         lines.push(said(&format!("first of {} prompts", session.prompts), &session.first_prompt));
         lines.push(said("latest prompt", &session.last_prompt));
     }
+    lines.extend(session.now.as_ref().map(|now| said("latest note", now)));
     lines.extend(session.last_answer.as_ref().map(|answer| said("last answer", answer)));
     if !session.edited_files.is_empty() {
         let listed = session.edited_files.iter().take(LISTED_FILES);

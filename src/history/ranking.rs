@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
-use super::candidate::{Asks, Candidate};
+use super::candidate::{Asks, Candidate, Part};
 use super::request::Filter;
 use crate::Result;
 use crate::session::Copies;
@@ -23,6 +23,9 @@ const FADING: f32 = 0.8;
 pub const REACH: usize = 3;
 /// A longer entry names its subject itself, and borrows less.
 const SHORT_ENTRY_BYTES: f32 = 400.0;
+/// A note is long and says each thing once, so by its words alone it loses to any short remark on the same subject.
+/// It counts as if it had matched this often, and with all the words as if it had the phrase. No note is estimated.
+const NOTE_REPEATS: i32 = 4;
 /// Added to a score that rests on an estimate, so that rounding cannot put it below the exact one.
 const ROUNDING: f32 = 1e-5;
 /// Estimates are checked on all threads, in batches that grow from the first size to the last.
@@ -168,7 +171,12 @@ impl<'a> Ranking<'a> {
         let own: f32 = own.iter().sum();
         let need = (SHORT_ENTRY_BYTES / finding.evidence.bytes as f32).min(1.0);
         let borrowed = need * (in_context.iter().sum::<f32>() - own);
-        let score = f32::from(u8::from(finding.evidence.has_phrase)) + finding.prior() * (own + borrowed);
+        let (mut has_phrase, mut worth) = (finding.evidence.has_phrase, finding.prior() * (own + borrowed));
+        if finding.part == Part::Note {
+            has_phrase |= self.earned_by(rank).iter().all(|&earned| earned > 0.0);
+            worth = 1.0 - (1.0 - worth).powi(NOTE_REPEATS);
+        }
+        let score = f32::from(u8::from(has_phrase)) + worth;
         let score = if is_exact { score } else { score + ROUNDING };
         Waiting { score_bits: score.to_bits(), rank: Reverse(rank as u32), is_exact }
     }

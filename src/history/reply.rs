@@ -96,6 +96,9 @@ fn note<const N: usize>(opening: &str, counts: [(u64, &str); N]) -> Option<Strin
 
 fn hit_lines(hit: &Hit, scope: Scope, entry_ids: &[String]) -> String {
     let mut heading = format!("{} {}", hit.entry_id, describe(hit.role, hit.tool_name.as_deref(), &hit.timestamp));
+    if hit.is_note {
+        heading += ", in a note";
+    }
     if scope == Scope::Project {
         heading += &format!(", {}{}", session_name(hit.agent, &hit.session_id), place(hit.worktree.as_deref()));
     }

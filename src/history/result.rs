@@ -19,6 +19,8 @@ pub struct Hit {
     pub line: u64,
     pub role: Role,
     pub tool_name: Option<String>,
+    /// Whether the match is in a note of the agent's.
+    pub is_note: bool,
     pub timestamp: String,
     pub snippet: String,
     pub highlights: Vec<Range<usize>>,
@@ -40,6 +42,7 @@ impl Hit {
             line,
             role: entry.role()?,
             tool_name: None,
+            is_note: false,
             timestamp: entry.timestamp.to_string(),
             snippet: snippet.text,
             highlights: snippet.highlights,

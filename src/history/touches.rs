@@ -1,13 +1,10 @@
 //! Finds a session's prompts, and the calls that read or changed one file.
 
-use crate::session::{Body, Entry, Guess, Line, Lines, Role, Scan, Session, Skipped, ToolCall};
+use crate::action::{Action, Call, Printed};
+use crate::session::{Body, Entry, Guess, Line, Lines, Role, Scan, Session, Skipped, ToolResult};
 use crate::shell::{Access, below, identity, is_on_windows, resolve, shown_path};
 use crate::text::needles::Needles;
-use crate::transcript::Call;
 use crate::{Error, Result};
-
-/// The result of an edit or a read that failed is a short message.
-const LONGEST_FAILURE_BYTES: usize = 16 << 10;
 
 /// A line that matters to the search.
 pub struct Mark {
@@ -20,19 +17,34 @@ pub struct Mark {
 pub enum Kind {
     Prompt,
     Touch(Box<Touch>),
-    /// The result of the call with this id reports a failure.
-    Failure(String),
 }
 
-/// A call that read or changed the file.
+/// What a call did to the file, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Deed {
+    /// It searched the file, or may have changed it.
+    Named,
+    Read,
+    Changed,
+}
+
+/// A call that had to do with the file.
 pub struct Touch {
     pub path: String,
-    pub is_edit: bool,
+    pub deed: Deed,
     pub timestamp: String,
     /// Of the entry that holds the call.
     pub fingerprint: u64,
-    /// Set for a call that did nothing if it failed, which is not so of a command.
-    call_id: Option<String>,
+}
+
+/// A call that names the file, until its result says what came of it.
+struct Waiting {
+    call: Call,
+    offset: u64,
+    bytes: usize,
+    line: u64,
+    timestamp: String,
+    fingerprint: u64,
 }
 
 impl Mark {
@@ -41,7 +53,7 @@ impl Mark {
     }
 }
 
-/// Each session's marks in file order, without the calls that failed. `file` is a whole path, the end of one, or
+/// Each session's marks in file order, without the calls that did nothing. `file` is a whole path, the end of one, or
 /// a folder.
 pub fn marks_of(scan: &Scan, file: &str) -> Result<(Vec<Vec<Mark>>, Skipped)> {
     let wanted = Wanted::new(file)?;
@@ -50,10 +62,8 @@ pub fn marks_of(scan: &Scan, file: &str) -> Result<(Vec<Vec<Mark>>, Skipped)> {
         || (),
         |(), session, lines| wanted.marks_in(&scan.sessions()[session], lines),
         |start, found| {
-            for mark in found {
-                let mark = Mark { line: start.first_line + mark.line, ..mark };
-                add(&mut sessions[start.session], mark, &scan.sessions()[start.session]);
-            }
+            let numbered = found.into_iter().map(|mark| Mark { line: start.first_line + mark.line, ..mark });
+            sessions[start.session].extend(numbered);
         },
     )?;
     Ok((sessions, skipped))
@@ -62,20 +72,6 @@ pub fn marks_of(scan: &Scan, file: &str) -> Result<(Vec<Vec<Mark>>, Skipped)> {
 /// The session's working directory, resolved.
 pub fn folder_of(session: &Session) -> String {
     resolve("/", session.cwd.as_deref().unwrap_or_default())
-}
-
-/// A failure is not kept, but takes back the touches of its call.
-fn add(marks: &mut Vec<Mark>, mark: Mark, session: &Session) {
-    let Kind::Failure(id) = &mark.kind else { return marks.push(mark) };
-    let has_id = |touch: &Touch| touch.call_id.as_ref() == Some(id);
-    let turn = marks.iter().rposition(|it| matches!(it.kind, Kind::Prompt)).unwrap_or(0);
-    if marks[turn..].iter().filter_map(Mark::touch).any(has_id) {
-        // Some providers use one id again and again, so only the latest call with it has failed.
-        let holds_call = |entry: &Entry| entry.calls().any(|call| *call.id == **id).then(|| entry.fingerprint(session));
-        let caller = session.last_before(mark.offset, id, holds_call);
-        let has_failed = |it: &mut Mark| it.touch().is_some_and(|it| has_id(it) && Some(it.fingerprint) == caller);
-        marks.extract_if(turn.., has_failed).for_each(drop);
-    }
 }
 
 struct Wanted<'a> {
@@ -103,10 +99,20 @@ impl<'a> Wanted<'a> {
 
     fn marks_in(&self, session: &Session, lines: &mut Lines) -> Vec<Mark> {
         let mut marks = Vec::new();
+        let mut waiting = Vec::new();
         for line in lines {
-            let mark = |kind| Mark { offset: line.offset, bytes: line.bytes.len(), line: line.index, kind };
-            marks.extend(self.kinds_of(session, &line).into_iter().map(mark));
+            self.follow(session, &line, &mut waiting, &mut marks);
         }
+        // Their results are past the end of this chunk.
+        for caller in waiting {
+            let id = &caller.call.id;
+            let answer = |entry: Entry| {
+                let result = entry.into_result().filter(|result| *result.call_id == **id)?;
+                Some(self.touches(session, &caller, result))
+            };
+            marks.extend(session.first_after(caller.offset, id, answer).into_iter().flatten());
+        }
+        marks.sort_by_key(|mark| mark.offset);
         marks
     }
 
@@ -126,35 +132,50 @@ impl<'a> Wanted<'a> {
         format!("{path}/").ends_with(&part) || format!("/{}/", shown_path(&path, &cwd)).contains(&part)
     }
 
-    fn kinds_of(&self, session: &Session, line: &Line) -> Vec<Kind> {
+    fn follow(&self, session: &Session, line: &Line, waiting: &mut Vec<Waiting>, marks: &mut Vec<Mark>) {
+        let prompt = Mark { offset: line.offset, bytes: line.bytes.len(), line: line.index, kind: Kind::Prompt };
         let may_matter = match session.agent.guess(line.bytes) {
             Guess::Bookkeeping => false,
-            Guess::Role(Role::User) => return vec![Kind::Prompt],
-            Guess::Role(Role::ToolResult) => {
-                line.bytes.len() <= LONGEST_FAILURE_BYTES && session.agent.may_have_failed(line.bytes)
-            }
+            Guess::Role(Role::User) => return marks.push(prompt),
+            Guess::Role(Role::ToolResult) => !waiting.is_empty(),
             Guess::Role(Role::Assistant) => self.is_named_in(line.bytes),
             Guess::Role(_) | Guess::Unknown => true,
         };
-        let Some(entry) = may_matter.then(|| session.agent.entry(line.bytes)).flatten() else { return Vec::new() };
-        match &entry.body {
-            Body::User(_) => vec![Kind::Prompt],
-            Body::ToolResult(result) if result.is_error => vec![Kind::Failure(result.call_id.to_string())],
-            _ => entry.calls().flat_map(|call| self.touches(session, &entry, call)).map(Kind::Touch).collect(),
+        let Some(entry) = may_matter.then(|| session.agent.entry(line.bytes)).flatten() else { return };
+        if matches!(entry.body, Body::User(_)) {
+            return marks.push(prompt);
+        }
+        for call in entry.calls().filter(|call| self.is_named_in(call.arguments.raw().as_bytes())) {
+            waiting.push(Waiting {
+                call: Call::of(call),
+                offset: line.offset,
+                bytes: line.bytes.len(),
+                line: line.index,
+                timestamp: entry.timestamp.to_string(),
+                fingerprint: entry.fingerprint(session),
+            });
+        }
+        if let Some(result) = entry.into_result()
+            && let Some(at) = waiting.iter().rposition(|caller| caller.call.id == *result.call_id)
+        {
+            marks.extend(self.touches(session, &waiting.remove(at), result));
         }
     }
 
-    fn touches(&self, session: &Session, entry: &Entry, call: &ToolCall) -> impl Iterator<Item = Box<Touch>> {
-        let is_named = self.is_named_in(call.arguments.raw().as_bytes());
-        let files = is_named.then(|| Call::of(call).files(&folder_of(session)));
-        files.into_iter().flatten().filter(|(path, _)| self.is(path, session)).map(|(path, access)| {
-            Box::new(Touch {
-                path,
-                is_edit: matches!(access, Access::Edit | Access::Write),
-                timestamp: entry.timestamp.to_string(),
-                fingerprint: entry.fingerprint(session),
-                call_id: (call.tool() != "bash" && !call.id.is_empty()).then(|| call.id.to_string()),
-            })
-        })
+    fn touches(&self, session: &Session, caller: &Waiting, mut result: ToolResult) -> Vec<Mark> {
+        session.agent.put_in_pi_terms(&caller.call.name, &mut result);
+        let ToolResult { is_error, is_ending_unknown, .. } = result;
+        let printed = Printed { text: &result.text(), is_error, is_ending_unknown, is_cut: false };
+        let files = Action::of(&caller.call, printed, &folder_of(session)).files;
+        let mark = |(path, access): (String, Access)| {
+            let deed = match access {
+                _ if access.is_change() => Deed::Changed,
+                _ if access.is_read() => Deed::Read,
+                _ => Deed::Named,
+            };
+            let touch = Touch { path, deed, timestamp: caller.timestamp.clone(), fingerprint: caller.fingerprint };
+            Mark { offset: caller.offset, bytes: caller.bytes, line: caller.line, kind: Kind::Touch(Box::new(touch)) }
+        };
+        files.into_iter().filter(|(path, _)| self.is(path, session)).map(mark).collect()
     }
 }

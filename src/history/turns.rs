@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::request::{Scope, SearchRequest};
 use super::result::{Hit, SearchResult};
 use super::snippet::{Snippet, opening};
-use super::touches::{Kind, Mark, Touch, folder_of, marks_of};
+use super::touches::{Deed, Kind, Mark, Touch, folder_of, marks_of};
 use crate::Result;
 use crate::session::{Copies, Scan, Session, Skipped, Tree};
 use crate::shell::shown_path;
@@ -109,11 +109,12 @@ fn turns_in(marks: Vec<Mark>) -> Vec<Turn> {
 }
 
 impl Turn {
-    /// The replies that changed the file, the latest first, or else the last that read it.
+    /// The replies that changed the file, the latest first, or else the last that read or named it.
     fn replies(&self) -> Vec<(&Mark, &Touch)> {
         let mut replies: Vec<_> = self.touches.iter().rev().filter_map(|mark| Some((mark, mark.touch()?))).collect();
-        if replies.iter().any(|(_, touch)| touch.is_edit) {
-            replies.retain(|(_, touch)| touch.is_edit);
+        let most = replies.iter().map(|(_, touch)| touch.deed).max();
+        replies.retain(|(_, touch)| Some(touch.deed) == most);
+        if most == Some(Deed::Changed) {
             replies.dedup_by_key(|(mark, _)| mark.offset);
         } else {
             replies.truncate(1);
@@ -129,11 +130,15 @@ impl Found<'_> {
         let line = session.read_line(mark.offset, mark.bytes).ok()?;
         let entry = session.agent.entry(&line).filter(|entry| entry.fingerprint(session) == touch.fingerprint)?;
 
-        let verb = if touch.is_edit { "changed " } else { "read " };
+        let verb = match touch.deed {
+            Deed::Changed => "changed ",
+            Deed::Read => "read ",
+            Deed::Named => "named ",
+        };
         let mut text = format!("{verb}{}", one_line(shown_path(&touch.path, &folder_of(session)), PATH_CHARS));
         let highlights = std::iter::once(verb.len()..text.len()).collect();
         if is_main {
-            let times = turn.touches.iter().filter_map(Mark::touch).filter(|it| it.is_edit == touch.is_edit).count();
+            let times = turn.touches.iter().filter_map(Mark::touch).filter(|it| it.deed == touch.deed).count();
             if times > 1 {
                 text += &format!(" ({times} calls)");
             }

@@ -97,6 +97,12 @@ pub(super) fn cache_of(id: &str) -> Cache {
     family_of(id).map_or(USUAL_CACHE, |(cache, _)| cache)
 }
 
+/// How many times the usual price Claude's fast tier costs.
+pub(super) fn fast_factor(id: &str) -> f64 {
+    let is_early = Name::of(id).version_of("opus").is_some_and(|version| version < (4, 8));
+    if is_early { 6.0 } else { 2.0 }
+}
+
 /// What the model's name says of its reasoning. That is `Free` for a name that says nothing: see [`is_known`].
 pub fn binding_of(id: &str) -> Binding {
     family_of(id).map_or(Binding::Free, |(_, binding)| binding)

@@ -1,7 +1,7 @@
 //! A model's terms: its family's, overruled by pi's entry for the model, overruled by what the session shows.
 
 use super::catalogue::listing_of;
-use super::families::{Binding, binding_of, cache_of};
+use super::families::{Binding, binding_of, cache_of, fast_factor};
 use super::prices::{Prices, Tariff, Tokens};
 use super::warming::{CachedPrompt, Pause, Wait, Warming};
 
@@ -51,6 +51,9 @@ pub struct Terms {
     /// The tokens at which pi compacts.
     pub token_limit: Option<usize>,
     tariff: Tariff,
+    /// The price of a write with long retention, relative to input, where it has its own.
+    long_write: Option<f64>,
+    fast_factor: f64,
     warming: Warming,
     stated_lifetime_ms: Option<u64>,
 }
@@ -76,6 +79,16 @@ impl Model {
         Self::listed(id).unwrap_or_else(|| Self { id: id.to_owned(), ..Self::default() })
     }
 
+    /// The tokens at which pi compacts a window of this size.
+    pub fn token_limit_in(&self, window: usize) -> usize {
+        window.saturating_sub(self.reserved_tokens.unwrap_or(RESERVED_TOKENS))
+    }
+
+    /// The same model with long retention.
+    pub fn with_long_retention(&self) -> Self {
+        Self { has_long_retention: true, cache_lifetime_ms: None, ..self.clone() }
+    }
+
     pub fn terms(&self, evidence: Evidence) -> Terms {
         let cache = cache_of(&self.id);
         // A subscription lists no prices, and its quota drains in the proportions of the list prices.
@@ -86,14 +99,15 @@ impl Model {
             prices.fresh = write;
         }
         let lifetime_ms = if self.has_long_retention { cache.long_lifetime_ms } else { cache.lifetime_ms };
-        let reserved = self.reserved_tokens.unwrap_or(RESERVED_TOKENS);
         Terms {
             prices,
             keeps_prefix: cache.keeps_prefix,
             cache_lifetime_ms: self.cache_lifetime_ms.unwrap_or(lifetime_ms).max(evidence.survived_ms),
             binding: binding_of(&self.id).max(evidence.binding),
-            token_limit: self.window.map(|window| window.saturating_sub(reserved)),
+            token_limit: self.window.map(|window| self.token_limit_in(window)),
             tariff: self.tariff.clone(),
+            long_write: cache.long_write,
+            fast_factor: fast_factor(&self.id),
             warming: self.warming,
             stated_lifetime_ms: self.cache_lifetime_ms,
         }
@@ -110,6 +124,18 @@ impl Terms {
     pub fn cost(&self, tokens: Tokens) -> f64 {
         let prices = self.prices_at(tokens.prompt());
         tokens.cached * prices.cached + tokens.fresh * prices.fresh + tokens.output * prices.output
+    }
+
+    /// The terms of a request of which `long_share` of the fresh tokens were written to the cache for an hour.
+    pub fn with_long_writes(&self, long_share: f64) -> Self {
+        let usual = self.prices.fresh;
+        let fresh = usual + long_share.clamp(0.0, 1.0) * (self.long_write.unwrap_or(usual) - usual);
+        Self { prices: Prices { fresh, ..self.prices }, ..self.clone() }
+    }
+
+    /// What the provider's fast tier makes of a price.
+    pub fn on_fast_tier(&self, dollars: f64) -> f64 {
+        dollars * self.fast_factor
     }
 
     /// `None` for a model with no prices.

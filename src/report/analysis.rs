@@ -1,7 +1,7 @@
 //! What the report finds.
 
 use super::tally::Shares;
-use crate::transcript::Statement;
+use crate::bill::Statement;
 
 /// The findings for one or more sessions.
 #[derive(Clone, Debug, Default)]

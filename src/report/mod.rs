@@ -1,6 +1,7 @@
 //! Where sessions' tokens went, and what pi-stow saved or would have saved. It is the one module that composes other
-//! features: output compaction, and the timing and text of checkpoints. The money is the transcript's bill.
+//! features: output compaction, and the timing and text of checkpoints. The money is the bill's.
 
+mod agent;
 mod analysis;
 mod names;
 mod options;
@@ -10,6 +11,7 @@ mod sessions;
 mod sight;
 mod tally;
 
+pub use agent::{Agent, Answer, Extra, Intent};
 pub use analysis::Analysis;
 pub use options::{Models, Options};
 pub use sessions::analyze;

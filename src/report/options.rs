@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// An error suggests this many of some two hundred models.
 const SUGGESTED_MODELS: usize = 16;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub compaction: compact::Settings,
     pub filters: Vec<Arc<compact::Filter>>,

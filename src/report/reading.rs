@@ -1,14 +1,16 @@
 //! Reads one session. What ran with pi-stow is billed as it ran, exactly as the footer does. Anything else is replayed.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::options::Options;
 use super::replay::Replay;
 use super::tally::Tally;
+use crate::action::Call;
+use crate::bill::Bill;
 use crate::provider::{Evidence, Model, Terms};
-use crate::session::{Agent, Body, Entry, Session};
-use crate::transcript::{Bill, Call, Context, Event, Kind, Output, Scale};
+use crate::session::{Body, Entry, Session};
+use crate::transcript::{Context, Event, Kind, Output, Scale};
 use crate::{Cancel, Result};
 
 pub struct Reading<'a> {
@@ -24,8 +26,10 @@ pub struct Reading<'a> {
     replay: Option<Replay<'a>>,
     tally: Tally,
     open_calls: Vec<Call>,
-    /// By id: the recorded models, and the chosen one.
+    /// The recorded models, by id.
     models: FxHashMap<String, Model>,
+    /// Those whose cache was written for an hour, as Claude Code has it done.
+    with_long_retention: FxHashSet<String>,
     analysis: Analysis,
 }
 
@@ -41,6 +45,7 @@ impl<'a> Reading<'a> {
             tally: Tally::default(),
             open_calls: Vec::new(),
             models: FxHashMap::default(),
+            with_long_retention: FxHashSet::default(),
             analysis: Analysis::default(),
         }
     }
@@ -58,9 +63,9 @@ impl<'a> Reading<'a> {
             Kind::Reply(reply) => {
                 self.analysis.copied_turns += usize::from(is_copy && !is_too_old);
                 self.open_calls.clone_from(&reply.calls);
-            }
-            Kind::Output(output) if output.tool == "read" && self.session.agent == Agent::ClaudeCode => {
-                output.text = without_line_numbers(&output.text);
+                if event.charged.is_some_and(|usage| usage.long_cache_write > 0.0) {
+                    self.with_long_retention.insert(reply.model.clone());
+                }
             }
             Kind::Compaction { first_kept, .. } => self.context.name_by_id(first_kept),
             Kind::StatsCleared => event.kind = Kind::Other,
@@ -90,7 +95,8 @@ impl<'a> Reading<'a> {
     /// The event without the provider's counts, and with the model and the cache that the user chose.
     fn as_assumed(&mut self, event: &Event) -> Event {
         let mut event = event.clone();
-        event.billing.forget_usage();
+        event.charged = None;
+        event.is_fast &= self.options.model.is_none();
         event.time.take_if(|_| self.options.has_ideal_cache);
         match &mut event.kind {
             Kind::CacheWarmed => event.kind = Kind::Other,
@@ -106,15 +112,17 @@ impl<'a> Reading<'a> {
 
     /// Returns how many characters output compaction takes out of the event.
     fn replay(&mut self, event: Event, entry: Option<&Entry>, is_counted: bool) -> Result<usize> {
+        let model =
+            if let Kind::Reply(reply) = &event.kind { self.assumed_model(&reply.model) } else { Model::default() };
         let Some(replay) = &mut self.replay else { return Ok(0) };
         replay.mute(!is_counted);
         let position = self.context.next_position();
         match &event.kind {
-            Kind::Reply(reply) => {
-                let Some(model) = self.options.model.as_ref().or(self.models.get(&reply.model)) else { return Ok(0) };
+            Kind::Reply(_) => {
                 let scale = self.estimated.scale.unwrap_or_else(|| Scale::assumed(&self.context));
-                let arguments: Vec<String> = entry.into_iter().flat_map(Entry::calls).map(|call| call.text()).collect();
-                replay.push_reply(event, &arguments.join("\n"), model, scale, &self.context);
+                let arguments: Vec<String> =
+                    entry.into_iter().flat_map(Entry::calls).map(|call| call.pi_arguments().strings()).collect();
+                replay.push_reply(event, &arguments.join("\n"), &model, scale, &self.context);
                 Ok(0)
             }
             Kind::Output(output) => {
@@ -143,9 +151,16 @@ impl<'a> Reading<'a> {
         self.models.get(id).cloned().unwrap_or_default()
     }
 
+    fn assumed_model(&self, id: &str) -> Model {
+        match &self.options.model {
+            Some(chosen) => chosen.clone(),
+            None if self.with_long_retention.contains(id) => self.recorded_model(id).with_long_retention(),
+            None => self.recorded_model(id),
+        }
+    }
+
     fn assumed_terms(&self, id: &str) -> Terms {
-        let model = self.options.model.clone().unwrap_or_else(|| self.recorded_model(id));
-        let mut terms = model.terms(Evidence::default());
+        let mut terms = self.assumed_model(id).terms(Evidence::default());
         terms.keeps_prefix |= self.options.has_ideal_cache;
         terms
     }
@@ -162,14 +177,4 @@ impl<'a> Reading<'a> {
         };
         Analysis { recorded, compared, replayed_turns, shares: self.tally.finish(), ..self.analysis }
     }
-}
-
-/// Claude Code numbers the lines of a file, and pi does not.
-fn without_line_numbers(text: &str) -> String {
-    fn unnumbered(line: &str) -> &str {
-        let number = line.trim_start_matches(' ');
-        let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
-        rest.strip_prefix(['→', '\t']).filter(|_| rest.len() < number.len()).unwrap_or(line)
-    }
-    text.split_inclusive('\n').map(unnumbered).collect()
 }

@@ -1,34 +1,31 @@
 //! Makes the branch that pi-stow would have left, asking the planner before each request as the extension does.
-//! The model's calls are the recorded ones. It also writes each note that it is asked for, and takes a further request
-//! to get back what it uses and no longer sees.
 
 use std::cell::RefCell;
 
+use super::agent::{Agent, Extra, Intent};
 use super::options::Options;
 use super::sight::Sight;
-use crate::checkpoint::{self, Extent, Moment, OnDisk, Situation, Step};
+use crate::action::{Call, OUR_TOOLS, Tool};
+use crate::bill::{Bill, Sizes, Statement};
+use crate::checkpoint::{self, Extent, Moment, Outlook, Situation, Step, Surroundings};
 use crate::compact::{self, Request};
 use crate::provider::{Evidence, Model, Terms, Wait};
 use crate::session::Usage;
 use crate::text::tokens::estimate;
-use crate::transcript::{
-    Billing, Call, Context, Cue, Cut, Event, FirstKept, Kind, Output, Reply, Scale, Sizes, Speaker, Statement,
-    Transcript,
-};
+use crate::transcript::{Aside, Context, Cut, Event, FirstKept, Kind, Output, Reply, Scale, Speaker, Transcript};
 use crate::{Cancel, Result};
 
-/// A note of "a few hundred words".
-const NOTE_SENTENCE: &str = "This stands for what the agent found, decided and will do. ";
-const NOTE_SENTENCES: usize = 30;
-/// A search that finds some forty lines.
-const LOOK_UP_CHARS: usize = 2_400;
-/// A further request has the id of the reply that it precedes, after this.
-const DETOUR_ID: &str = "before ";
+/// The size of the definition of one of pi-stow's tools, on average.
+const TOOL_CHARS: usize = 430;
+/// A further request has the id of the reply that it precedes, after a number and this.
+const FURTHER_ID: &str = " before ";
 
 pub struct Replay<'a> {
     options: &'a Options,
     cancel: &'a Cancel,
     transcript: Transcript,
+    bill: Bill,
+    agent: Agent,
     sight: Sight,
     /// What the next request waits for, and whether a prompt has come since the last.
     wait: Wait,
@@ -49,6 +46,8 @@ impl<'a> Replay<'a> {
             options,
             cancel,
             transcript: Transcript::new(cwd, options.protect.clone()),
+            bill: Bill::default(),
+            agent: Agent::default(),
             sight: Sight::default(),
             wait: Wait::ForUser,
             has_new_prompt: false,
@@ -62,7 +61,7 @@ impl<'a> Replay<'a> {
 
     /// The replay's bill beside `plain`, that of the session itself.
     pub fn beside(&self, plain: Statement, terms_of: impl Fn(&str) -> Terms) -> Statement {
-        let replayed = self.transcript.bill.statement_with(terms_of);
+        let replayed = self.bill.statement_with(terms_of);
         let sizes = plain.sizes.iter().zip(&self.prompts).map(|(plain, &sent)| Sizes { sent, ..*plain });
         Statement {
             sizes: sizes.collect(),
@@ -76,7 +75,7 @@ impl<'a> Replay<'a> {
 
     /// Leaves what follows out of the bill's statement, or stops doing so.
     pub fn mute(&mut self, is_muted: bool) {
-        self.transcript.bill.is_muted = is_muted;
+        self.bill.is_muted = is_muted;
     }
 
     /// `plain` is the session's own context, which does not have `event` yet.
@@ -84,7 +83,7 @@ impl<'a> Replay<'a> {
         match &event.kind {
             Kind::Message { speaker, text, .. } => {
                 self.has_new_prompt |= *speaker == Speaker::User;
-                self.sight.add(plain.next_position(), text.clone(), None, None);
+                self.sight.add(plain.next_position(), text.clone(), None);
             }
             Kind::Compaction { first_kept, .. } => {
                 let kept = if let FirstKept::Id(id) = first_kept { plain.position_of(id) } else { None };
@@ -99,20 +98,25 @@ impl<'a> Replay<'a> {
     pub fn push_output(&mut self, mut event: Event, call: Option<&Call>, position: usize) -> Result<usize> {
         let Kind::Output(output) = &mut event.kind else { return Ok(0) };
         let plain = output.text.clone();
-        if matches!(output.tool.as_str(), "bash" | "powershell" | "grep") {
+        if self.options.compaction.takes(&output.tool) && !OUR_TOOLS.contains(&output.tool.as_str()) {
             self.compact(output, call.and_then(|call| call.command.as_deref()))?;
         }
-        let viewed = call.filter(|call| call.tool == "read").and_then(|call| call.path.as_deref());
-        self.sight.add(position, plain, output.cut.as_ref().map(|_| output.text.clone()), viewed);
+        call.into_iter().for_each(|call| self.agent.see(call, &plain));
+        self.sight.add(position, plain, output.cut.as_ref().map(|_| output.text.clone()));
         let cut_chars = output.cut.as_ref().map_or(0, |cut| cut.before - cut.after);
         self.push(event);
         Ok(cut_chars)
     }
 
     fn compact(&self, output: &mut Output, command: Option<&str>) -> Result<()> {
-        let tool = Some(output.tool.as_str());
-        let request =
-            Request { text: &output.text, command, tool, filters: &self.options.filters, ..Request::default() };
+        let request = Request {
+            text: &output.text,
+            command,
+            tool: Some(&output.tool),
+            has_failed: output.is_error,
+            filters: &self.options.filters,
+            ..Request::default()
+        };
         let compacted = compact::compact(&request, &self.options.compaction, None, self.cancel)?;
         if compacted.after < compacted.before {
             output.cut = Some(Cut { before: compacted.before, after: compacted.after, ..Cut::default() });
@@ -123,37 +127,37 @@ impl<'a> Replay<'a> {
 
     /// `arguments` is the text of the reply's calls. `scale` turns characters into `model`'s tokens.
     pub fn push_reply(&mut self, event: Event, arguments: &str, model: &Model, scale: Scale, plain: &Context) {
-        let Kind::Reply(reply) = event.kind else { return };
-        if self.transcript.turn == 0 && !self.transcript.bill.has_our_tools() {
-            let (billing, chars) = Billing::of_our_tools();
-            self.push(Event { billing, ..Kind::System { chars, changes_tools: true }.into() });
+        let Kind::Reply(mut reply) = event.kind else { return };
+        if self.transcript.turn == 0 && !self.bill.has_our_tools() {
+            let our_tools = OUR_TOOLS.map(|name| (name, TOOL_CHARS)).into();
+            self.push(Kind::System { chars: OUR_TOOLS.len() * TOOL_CHARS, changes_tools: true, our_tools }.into());
         }
-        self.transcript.bill.scale = Some(scale);
+        self.bill.scale = Some(scale);
         let mut is_cold = self.pause(model);
-        let mut is_note_asked = self.plan(model, plain);
-
-        let results = self.detour(&reply, arguments);
-        if !results.is_empty() {
-            let (calls, outputs): (Vec<Call>, Vec<Output>) = results.into_iter().unzip();
-            let detour = Reply { calls, model: reply.model.clone(), ..Reply::default() };
-            let id = format!("{DETOUR_ID}{}", event.id);
-            self.request(id, self.now, detour, Asked { is_note_asked, is_cold, scale });
-            outputs.into_iter().for_each(|output| self.push(Kind::Output(output).into()));
+        let extras = loop {
+            let is_note_asked = self.plan(model, plain);
+            let intent = Intent { text: &reply.text, calls: &reply.calls, arguments };
+            let answer = self.agent.answer(&intent, is_note_asked, &self.sight.lost(&intent));
+            if answer.gives_reply {
+                break answer.calls;
+            }
+            let id = format!("{}{FURTHER_ID}{}", self.transcript.turn, event.id);
+            let further = Reply { model: reply.model.clone(), ..Reply::default() };
+            let event = Event { id, time: self.now, is_fast: event.is_fast, ..Event::default() };
+            self.request(event, further, answer.calls, is_cold);
             is_cold = false;
-            is_note_asked = self.plan(model, plain);
-        }
-
-        let written = reply.calls.iter().find(|call| call.tool == "write").and_then(|call| call.path.as_deref());
-        self.sight.add(plain.next_position(), format!("{}\n{arguments}", reply.text), None, written);
-        self.request(event.id, event.time, reply, Asked { is_note_asked, is_cold, scale });
-        if !self.transcript.bill.is_muted {
+        };
+        self.sight.add(plain.next_position(), format!("{}\n{arguments}", reply.text), None);
+        reply.lost_reasoning = false;
+        self.request(Event { kind: Kind::Other, ..event }, reply, extras, is_cold);
+        if !self.bill.is_muted {
             self.prompts.push(self.last_prompt);
         }
     }
 
     fn push(&mut self, event: Event) {
         self.now = self.now.max(event.time);
-        self.transcript.push(event);
+        self.bill.follow(event, &mut self.transcript);
     }
 
     /// Lets pi warm the cache until now. Returns whether it is cold nonetheless.
@@ -174,17 +178,20 @@ impl<'a> Replay<'a> {
             model: model.clone(),
             keep_turns: self.options.keep_turns,
             allows_checkpoints: self.options.makes_checkpoints,
+            allows_mid_task: true,
+            can_write_note: true,
             now: self.now,
             ..Situation::default()
         };
         match self.step(moment, &situation) {
             Some(Step::AskForNote) => {
-                self.push(Kind::Cue { cue: Cue::NoteRequest, images: 0 }.into());
+                let chars = checkpoint::note_request(None).len();
+                self.push(Kind::Aside { aside: Aside::NoteRequest, chars }.into());
                 return true;
             }
             Some(Step::Checkpoint(checkpoint)) => {
                 self.push(checkpoint.event());
-                let id = checkpoint.first_kept_id.as_deref().map(|id| id.trim_start_matches(DETOUR_ID));
+                let id = checkpoint.first_kept_id.as_deref().and_then(|id| id.rsplit(FURTHER_ID).next());
                 let first_kept = id.and_then(|id| plain.position_of(id)).unwrap_or(plain.next_position());
                 self.sight.apply_checkpoint(first_kept, checkpoint.summary);
             }
@@ -198,7 +205,7 @@ impl<'a> Replay<'a> {
     fn step(&self, moment: Moment, situation: &Situation) -> Option<Step> {
         // The files on this machine say nothing of how they were at the time.
         let write = |extent: Extent| {
-            let text = checkpoint::write(&self.transcript, extent, &|_| OnDisk::Unknown);
+            let text = checkpoint::write(&self.transcript, extent, Surroundings::UNKNOWN);
             self.last_text.replace(Some(text.clone()));
             text
         };
@@ -206,62 +213,41 @@ impl<'a> Replay<'a> {
             let last_text = self.last_text.borrow().clone();
             last_text.filter(|text| text.len() <= extent.room).unwrap_or_else(|| write(extent))
         };
-        match checkpoint::plan(&self.transcript, moment, situation, &reuse) {
-            Some(Step::Checkpoint(_)) => checkpoint::plan(&self.transcript, moment, situation, &write),
+        let outlook = Outlook::new(&self.transcript, &self.bill, situation);
+        match checkpoint::plan(&outlook, moment, &reuse) {
+            Some(Step::Checkpoint(_)) => checkpoint::plan(&outlook, moment, &write),
             step => step,
         }
     }
 
-    /// The calls, with their results, that the agent needs before it can give `reply`.
-    fn detour(&mut self, reply: &Reply, arguments: &str) -> Vec<(Call, Output)> {
-        let mut calls: Vec<(Call, String)> = Vec::new();
-        for edit in &reply.calls {
-            let path = edit.path.as_deref().unwrap_or_default();
-            for text in edit.replacements.iter().filter_map(|(old_text, _)| self.sight.read_again(path, old_text)) {
-                calls.push((Call::read(&calls.len().to_string(), path), text));
-            }
-        }
-        let names = self.sight.look_up(arguments);
-        if !names.is_empty() {
-            let mut search = Call::default();
-            search.tool = "grep".to_owned();
-            search.chars = names.iter().map(|name| name.len() + 1).sum();
-            calls.push((search, "-".repeat(LOOK_UP_CHARS)));
-        }
-        let answered = |(call, text): (Call, String)| {
-            // It may be only part of the file, so it is marked as no exact view.
-            let cut = Some(Cut::default());
-            let output = Output { call_id: call.id.clone(), tool: call.tool.clone(), text, cut, ..Output::default() };
-            (call, output)
-        };
-        calls.into_iter().map(answered).collect()
-    }
-
-    /// Adds `reply` with the counts that a provider would have given, which the planner goes by.
-    fn request(&mut self, id: String, time: Option<u64>, mut reply: Reply, asked: Asked) {
+    /// Adds `reply`, with the agent's `extras` and with the counts that a provider would have given.
+    fn request(&mut self, event: Event, mut reply: Reply, extras: Vec<Extra>, is_cold: bool) {
         let mut output = reply.output_tokens();
-        // At the end of a task, the agent is told to skip the note.
-        if asked.is_note_asked && !reply.calls.is_empty() {
-            let note = NOTE_SENTENCE.repeat(NOTE_SENTENCES);
-            output += estimate(note.len()) as f64;
-            reply.text.insert_str(0, &note);
+        let mut results = Vec::new();
+        for (index, Extra { tool, arguments, result }) in extras.into_iter().enumerate() {
+            self.sight.recall(&format!("{arguments}\n{result}"));
+            let call = Call::new(&format!("extra {index}"), tool, &arguments.into());
+            output += estimate(call.chars) as f64;
+            // It may be only part of the file, so it is marked as no exact view.
+            let cut = (call.tool == Tool::Read).then(Cut::default);
+            results.push(Output {
+                call_id: call.id.clone(),
+                tool: tool.into(),
+                text: result,
+                cut,
+                ..Output::default()
+            });
+            reply.calls.push(call);
         }
         let context = &self.transcript.context;
-        let prompt = asked.scale.prompt_tokens(context.chars());
-        let cache_read = if asked.is_cold { 0.0 } else { asked.scale.prompt_tokens(context.intact_chars()) };
+        let scale = self.bill.scale.unwrap_or_default();
+        let prompt = scale.prompt_tokens(context, context.chars());
+        let cache_read = if is_cold { 0.0 } else { scale.prompt_tokens(context, context.intact_chars()) };
         reply.usage = Some(Usage { cache_read, cache_write: prompt - cache_read, output, ..Usage::default() });
-        reply.lost_reasoning = false;
         self.wait = if reply.calls.is_empty() { Wait::ForUser } else { Wait::ForTools };
         self.sent_at = self.now.take();
         self.last_prompt = prompt;
-        self.push(Event { id, time, ..Kind::Reply(reply).into() });
+        self.push(Event { kind: Kind::Reply(reply), ..event });
+        results.into_iter().for_each(|output| self.push(Kind::Output(output).into()));
     }
-}
-
-/// The circumstances of one request.
-#[derive(Clone, Copy)]
-struct Asked {
-    is_note_asked: bool,
-    is_cold: bool,
-    scale: Scale,
 }

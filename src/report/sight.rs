@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use memchr::memmem::{self, Finder};
 use rustc_hash::FxHashMap;
 
-use super::names::{for_each_key, names_in};
+use super::agent::Intent;
+use super::names::for_each_key;
 
 /// More than any model's window. They bound memory and time in a session that was never compacted.
 const MOST_BYTES: usize = 8_000_000;
@@ -29,8 +30,6 @@ pub struct Sight {
     texts: BTreeMap<usize, Text>,
     bytes: usize,
     keys: FxHashMap<u64, Seen>,
-    /// The position of each file's latest view.
-    views: FxHashMap<String, usize>,
     /// Where plain pi's context starts, and where ours does.
     plain_start: usize,
     first_kept: usize,
@@ -39,8 +38,7 @@ pub struct Sight {
 }
 
 impl Sight {
-    /// `viewed` is the file that the text shows, if any.
-    pub fn add(&mut self, position: usize, plain: String, compacted: Option<String>, viewed: Option<&str>) {
+    pub fn add(&mut self, position: usize, plain: String, compacted: Option<String>) {
         let is_whole = compacted.is_none();
         for_each_key(&plain, |key| {
             let seen = self.keys.entry(key).or_default();
@@ -50,7 +48,6 @@ impl Sight {
         for_each_key(compacted.as_deref().unwrap_or_default(), |key| {
             self.keys.entry(key).and_modify(|seen| seen.with_pi_stow = Some(position));
         });
-        self.views.extend(viewed.map(|path| (path.to_owned(), position)));
         self.bytes += plain.len();
         self.texts.insert(position, Text { plain, compacted });
         while self.bytes > MOST_BYTES
@@ -77,34 +74,27 @@ impl Sight {
         self.bytes = self.texts.values().map(|text| text.plain.len()).sum();
     }
 
-    /// If only plain pi shows the text that an edit replaces, the agent reads its file again. Returns what it gets.
-    pub fn read_again(&mut self, path: &str, old_text: &str) -> Option<String> {
-        let finder = Finder::new(old_text);
+    /// The agent has written this, or got it back.
+    pub fn recall(&mut self, text: &str) {
+        self.recalled.extend(["\n", text]);
+    }
+
+    /// Those of a reply's old texts and names that only plain pi shows.
+    pub fn lost<'a>(&self, intent: &Intent<'a>) -> Vec<&'a str> {
+        let texts = intent.old_texts().filter(|text| self.has_text_left(text));
+        let names = intent.names().filter(|name| self.has_name_left(name));
+        texts.chain(names).filter(|text| memmem::find(self.recalled.as_bytes(), text.as_bytes()).is_none()).collect()
+    }
+
+    fn has_text_left(&self, wanted: &str) -> bool {
+        let finder = Finder::new(wanted);
         let holds = |text: &str| finder.find(text.as_bytes()).is_some();
         let mut kept = self.texts.range(self.first_kept..).rev();
-        if kept.any(|(_, text)| holds(text.compacted.as_ref().unwrap_or(&text.plain))) || holds(&self.recalled) {
-            return None;
-        }
-        self.texts.values().rev().find(|text| holds(&text.plain))?;
-        let view = self.views.get(path).and_then(|position| self.texts.get(position)).map_or("", |text| &text.plain);
-        let read = if holds(view) { view.to_owned() } else { format!("{view}\n{old_text}") };
-        self.recalled.push_str(&read);
-        Some(read)
+        let is_kept = kept.any(|(_, text)| holds(text.compacted.as_ref().unwrap_or(&text.plain)));
+        !is_kept && self.texts.values().rev().any(|text| holds(&text.plain))
     }
 
-    /// The names in a reply's `arguments` that only plain pi shows. The agent searches for them, and has them again.
-    pub fn look_up<'t>(&mut self, arguments: &'t str) -> Vec<&'t str> {
-        let mut lost = Vec::new();
-        for name in names_in(arguments) {
-            if self.has_left(name) && memmem::find(self.recalled.as_bytes(), name.as_bytes()).is_none() {
-                self.recalled.extend([" ", name]);
-                lost.push(name);
-            }
-        }
-        lost
-    }
-
-    fn has_left(&self, name: &str) -> bool {
+    fn has_name_left(&self, name: &str) -> bool {
         let mut is_in_plain = true;
         let mut is_kept = true;
         for_each_key(name, |key| {

@@ -60,7 +60,7 @@ impl Tally {
                 self.requests += usize::from(!self.is_muted);
                 self.add(position, Owner::Role("assistant"), reply.said_chars());
                 for call in &reply.calls {
-                    self.add(position, Owner::Call(call.tool.clone()), call.chars);
+                    self.add(position, Owner::Call(call.name.clone()), call.chars);
                 }
             }
             Kind::Output(output) => self.add(position, Owner::Result(output.tool.clone()), output.chars()),

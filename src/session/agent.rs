@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::entry::{Entry, content_id};
+use super::entry::{Entry, ToolResult, content_id};
 use super::folders::Lookup;
 use super::format::{Format, Guess};
 use super::json::is_json;
@@ -51,9 +51,10 @@ impl Agent {
         self.format().envelope_bytes(line)
     }
 
-    /// False if a line that is guessed to be a tool's result is sure to report no failure.
-    pub fn may_have_failed(self, line: &[u8]) -> bool {
-        self.format().may_have_failed(line)
+    /// Rewrites the result of a call of `tool` as pi would have recorded it.
+    pub fn put_in_pi_terms(self, tool: &str, result: &mut ToolResult) {
+        result.tool = tool.to_owned().into();
+        self.format().put_in_pi_terms(result);
     }
 
     /// The id of an entry that is written without one.

@@ -1,9 +1,10 @@
 //! A session's active branch, entry by entry, as pi would have recorded it: each reply is whole and
-//! has its model and usage, and each result names its tool.
+//! has its model and usage, and each result names its tool and has none of its agent's quirks.
 
 use rustc_hash::FxHashMap;
 
 use super::agent::Agent;
+use super::chunk::Lines;
 use super::entry::{Block, Body, Entry, Reply, Stop};
 use super::scan::Scan;
 use super::source::Session;
@@ -21,15 +22,40 @@ pub struct Conversation<'a> {
     has_script_calls: bool,
     /// How many entries are on other branches.
     pub other_entries: usize,
+    /// The lines that are too damaged or too long to have a place on any branch.
+    pub lost_lines: usize,
+    /// What the user, or else the agent's program, has called the session.
+    pub name: Option<String>,
 }
 
 impl<'a> Conversation<'a> {
-    /// Finds the branch that ends at the session's last entry.
+    /// Finds the branch that ends at the session's last entry. Where a damaged line breaks it, it goes on from the
+    /// entry before that line.
     pub fn open(session: &'a Session, cancel: &'a Cancel) -> Result<Self> {
-        let tree = Tree::read(&Scan::new(std::slice::from_ref(session), cancel))?.pop().unwrap_or_default();
+        let mut tree = Tree::default();
+        let mut names = Vec::new();
+        let survey = |(): &mut (), _, lines: &mut Lines| {
+            let mut names = Vec::new();
+            let lines = lines.inspect(|line| names.extend(session.agent.format().name(line.bytes)));
+            (lines.filter_map(|line| Node::of(session.agent, &line)).collect(), names)
+        };
+        let skipped = Scan::new(std::slice::from_ref(session), cancel).run(
+            || (),
+            survey,
+            |_, (nodes, found)| {
+                tree.extend(nodes);
+                names.extend(found);
+            },
+        )?;
+        let lost_lines = (skipped.malformed + skipped.oversized) as usize;
+        if lost_lines > 0 {
+            tree.bridge_gaps();
+        }
         let branch = tree.branch(None).filter(|_| !session.is_superseded).unwrap_or_default();
         let other_entries = tree.nodes().len() - branch.count();
-        Ok(Self { session, cancel, branch, has_script_calls: true, other_entries })
+        let name = names.into_iter().max_by_key(|name| name.is_chosen_by_user).map(|name| name.text);
+        let name = name.filter(|name| !name.trim().is_empty());
+        Ok(Self { session, cancel, branch, has_script_calls: true, other_entries, lost_lines, name })
     }
 
     /// Leaves out the calls that a script made and their results, which were never in the model's context.
@@ -42,7 +68,7 @@ impl<'a> Conversation<'a> {
     pub fn read(&self, mut visit: impl FnMut(Option<&Entry>, u64) -> Result<()>) -> Result<()> {
         let mut turn = Turn { agent: self.session.agent, ..Turn::default() };
         self.each_line(|line, offset| {
-            let Some(entry) = self.session.agent.entry(line) else { return visit(None, offset) };
+            let Some(mut entry) = self.session.agent.entry(line) else { return visit(None, offset) };
             if entry.is_script_call() && !self.has_script_calls {
                 return Ok(());
             }
@@ -52,6 +78,7 @@ impl<'a> Conversation<'a> {
             if turn.takes(&entry) {
                 turn.lines.push(line.to_vec());
             } else if !turn.repeats_model(&entry) {
+                turn.complete_result(&mut entry);
                 visit(Some(&entry), offset)?;
             }
             Ok(())
@@ -147,12 +174,18 @@ impl Turn {
         self.tools_by_call.extend(first.calls().map(|call| (call.id.to_string(), call.tool().to_owned())));
         visit(&first)?;
         for mut entry in others {
-            if let Body::ToolResult(result) = &mut entry.body {
-                result.tool = self.tools_by_call.remove(&*result.call_id).unwrap_or_default().into();
-            }
+            self.complete_result(&mut entry);
             visit(&entry)?;
         }
         Ok(())
+    }
+
+    fn complete_result(&mut self, entry: &mut Entry) {
+        if let Body::ToolResult(result) = &mut entry.body
+            && let Some(tool) = self.tools_by_call.remove(&*result.call_id)
+        {
+            self.agent.put_in_pi_terms(&tool, result);
+        }
     }
 }
 

@@ -63,7 +63,7 @@ impl<'a> Ending<'a> {
     }
 
     /// The text as pi would report it for a command that exited so.
-    pub fn with_exit_code(text: &str, code: i32) -> String {
+    pub fn with_exit_code(text: &str, code: i64) -> String {
         format!("{text}\n\nCommand exited with code {code}")
     }
 

@@ -9,6 +9,9 @@ use sha2::{Digest, Sha256};
 
 use super::json::{Json, JsonText, is_json};
 
+/// The type of the message with which `/stow continue` starts a session. It only quotes another session.
+pub const HAND_OVER_MESSAGE: &str = "pi-stow.hand-over";
+
 /// Who speaks in an entry, as a search filters and shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -112,6 +115,8 @@ pub enum Body<'a> {
 #[derive(Clone, Debug)]
 pub enum Block<'a> {
     Text(JsonText<'a>),
+    /// What the agent's own program adds to the user's words, such as the file that is open in an editor.
+    Notice(JsonText<'a>),
     Thinking(Thinking<'a>),
     Call(ToolCall<'a>),
     /// `data` is base64.
@@ -177,6 +182,10 @@ pub struct Usage {
     pub output: f64,
     pub cache_read: f64,
     pub cache_write: f64,
+    /// The part of `cache_write` that is kept for an hour, at a higher price.
+    pub long_cache_write: f64,
+    /// Whether the provider's fast tier served the request.
+    pub is_fast: bool,
     /// The part of `output` that was reasoning.
     pub reasoning: Option<f64>,
     /// In dollars.
@@ -190,7 +199,11 @@ pub struct ToolResult<'a> {
     pub tool: JsonText<'a>,
     pub blocks: Vec<Block<'a>>,
     pub is_error: bool,
+    /// The record does not say how the command ended, or says that it is still running.
+    pub is_ending_unknown: bool,
     pub details: Json<'a>,
+    /// Where the record has it apart from the text.
+    pub(super) exit_code: Option<i64>,
 }
 
 /// A summary that took the place of earlier messages.
@@ -232,7 +245,7 @@ impl<'a> ToolCall<'a> {
         text
     }
 
-    /// The tool's name in pi's terms: `bash`, `read`, `edit`, `write`, `grep`, `find`, `ls`, or else its own.
+    /// The tool's name in pi's terms: `bash`, `powershell`, `read`, `edit`, `write`, `grep`, `find`, `ls`, or else its own.
     pub fn tool(&self) -> &str {
         self.in_pi_terms.as_ref().map_or(&self.name, |(tool, _)| tool)
     }
@@ -240,6 +253,21 @@ impl<'a> ToolCall<'a> {
     /// The arguments that [`Self::tool`] would take. A patch is `edit`'s `patch`.
     pub fn pi_arguments(&self) -> &Json<'a> {
         self.in_pi_terms.as_ref().map_or(&self.arguments, |(_, arguments)| arguments)
+    }
+}
+
+impl ToolResult<'_> {
+    /// Its text blocks as one text.
+    pub fn text(&self) -> Cow<'_, str> {
+        let mut text = Cow::Borrowed("");
+        self.blocks.iter().filter_map(Block::text).for_each(|piece| append(&mut text, piece.into()));
+        text
+    }
+
+    /// Puts `text` in the place of its text blocks. Images stay.
+    pub(super) fn set_text(&mut self, text: String) {
+        self.blocks.retain(|block| block.text().is_none());
+        self.blocks.insert(0, Block::Text(text.into()));
     }
 }
 
@@ -302,6 +330,15 @@ impl<'a> Entry<'a> {
         matches!(self.body, Body::System { .. }).then(|| message_in(self.line)).flatten()
     }
 
+    /// The result that it is, or that it holds beside a script's call.
+    pub fn into_result(self) -> Option<ToolResult<'a>> {
+        match self.body {
+            Body::ToolResult(result) => Some(result),
+            Body::Assistant(reply) => reply.script_result.map(|result| *result),
+            _ => None,
+        }
+    }
+
     pub fn tool_result(&self) -> Option<&ToolResult<'a>> {
         if let Body::ToolResult(result) = &self.body { Some(result) } else { None }
     }
@@ -330,6 +367,13 @@ impl<'a> Entry<'a> {
         self.blocks().iter().filter(|block| matches!(block, Block::Image { .. })).count()
     }
 
+    /// Its plain text blocks, without notices, thinking or calls.
+    pub fn said(&self) -> Cow<'_, str> {
+        let mut text = Cow::Borrowed("");
+        self.blocks().iter().filter_map(Block::text).for_each(|piece| append(&mut text, piece.into()));
+        text
+    }
+
     /// Everything the entry says, with the tool calls whose name `shows_call` accepts. It adds only
     /// punctuation, so every word of it occurs in the line.
     pub fn text(&self, shows_call: impl Fn(&str) -> bool) -> Cow<'_, str> {
@@ -345,7 +389,9 @@ impl<'a> Entry<'a> {
         let mut text = Cow::Borrowed("");
         for block in self.blocks() {
             match block {
-                Block::Text(piece) | Block::Thinking(Thinking { text: piece, .. }) => append(&mut text, rewrite(piece)),
+                Block::Text(piece) | Block::Notice(piece) | Block::Thinking(Thinking { text: piece, .. }) => {
+                    append(&mut text, rewrite(piece));
+                }
                 Block::Call(call) if shows_call(&call.name) => append(&mut text, format!("→ {}", call.text()).into()),
                 Block::Call(_) | Block::Image { .. } => {}
             }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHasher;
 
-use super::entry::{Entry, Role};
+use super::entry::{Entry, Role, ToolResult};
 use super::folders::Lookup;
 
 pub(super) trait Format: Sync {
@@ -37,8 +37,19 @@ pub(super) trait Format: Sync {
     /// What is under this key, in a line whose role can be guessed. It has to agree with [`Self::entry`].
     fn holds(&self, key: &[u8]) -> Holds;
 
-    /// False if a line that is guessed to be a tool's result is sure to report no failure.
-    fn may_have_failed(&self, line: &[u8]) -> bool;
+    /// Rewrites a result, whose tool is known, as pi would have recorded it: a read is the file's own text, and a
+    /// command's output ends with its status.
+    fn put_in_pi_terms(&self, _result: &mut ToolResult) {}
+
+    /// The name that this line gives its session.
+    fn name(&self, line: &[u8]) -> Option<Name>;
+}
+
+/// What a session is called. An empty name takes an earlier one away.
+pub(super) struct Name {
+    pub text: String,
+    /// If not, the agent's program made it up.
+    pub is_chosen_by_user: bool,
 }
 
 /// The habits of an agent that code outside its format has to allow for.

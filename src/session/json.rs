@@ -171,6 +171,21 @@ impl<'a> Json<'a> {
         inner.map_or_else(|| self.clone(), |text| Self(text.0))
     }
 
+    /// All the strings in it, without its keys, each on a line.
+    pub fn strings(&self) -> String {
+        let mut text = String::new();
+        let mut values: Vec<serde_json::Value> = self.parse().into_iter().collect();
+        while let Some(value) = values.pop() {
+            match value {
+                serde_json::Value::String(string) => text.extend([&string, "\n"]),
+                serde_json::Value::Array(items) => values.extend(items),
+                serde_json::Value::Object(members) => values.extend(members.into_values()),
+                _ => {}
+            }
+        }
+        text
+    }
+
     /// False for anything but `true`.
     pub fn is_true(&self) -> bool {
         self.0 == "true"

@@ -31,7 +31,10 @@ pub use chunk::{Line, Lines, Skipped};
 pub use conversation::Conversation;
 pub use copies::Copies;
 pub use ending::{Ending, Status};
-pub use entry::{Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage};
+pub use entry::{
+    Block, Body, Compaction, Entry, FirstKept, HAND_OVER_MESSAGE, Reply, Role, Stop, Thinking, ToolCall, ToolResult,
+    Usage,
+};
 pub use files::SkippedFile;
 pub use find::Found;
 pub use folders::Lookup;

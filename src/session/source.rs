@@ -1,7 +1,7 @@
 //! One session: which agent wrote it, and its bytes.
 
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -171,6 +171,15 @@ impl Session {
     pub fn call_of<T>(&self, result: &ToolResult, offset: u64, read: impl Fn(&Entry, &ToolCall) -> T) -> Option<T> {
         let id = Some(&*result.call_id).filter(|id| !id.is_empty())?;
         self.last_before(offset, id, |entry| entry.calls().find(|call| &*call.id == id).map(|call| read(entry, call)))
+    }
+
+    /// What `read` makes of the first entry from `offset` on whose line holds `text` and that it accepts.
+    pub fn first_after<T>(&self, offset: u64, text: &str, read: impl Fn(Entry) -> Option<T>) -> Option<T> {
+        let rest = BufReader::new(self.reader_at(offset).ok()?.take(WINDOWS_BACK[WINDOWS_BACK.len() - 1]));
+        let mut lines = rest.split(b'\n').map_while(io::Result::ok);
+        lines.find_map(|line| {
+            memmem::find(&line, text.as_bytes()).and_then(|_| read(self.agent.entry(line.trim_ascii())?))
+        })
     }
 
     /// What `read` makes of the last entry before `offset` whose line holds `text` and that it accepts.

@@ -99,6 +99,15 @@ impl Tree {
         self.nodes.extend(nodes);
     }
 
+    /// Lets an entry whose parent is missing follow the entry before it.
+    pub(super) fn bridge_gaps(&mut self) {
+        for node in &mut self.nodes {
+            if let Parent::Id(id) = node.parent {
+                node.parent = Parent::IdOrPrevious(id);
+            }
+        }
+    }
+
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }

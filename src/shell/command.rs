@@ -1,6 +1,6 @@
 //! A parsed command, and the questions that it answers.
 
-use super::files::{self, Effects};
+use super::files::{self, Access};
 use super::kind::{self, Kind};
 use super::outcome::{Fate, Outcome};
 use super::runs::Run;
@@ -54,9 +54,8 @@ impl Command {
     }
 
     /// The files that it has shown or changed, if it started in `cwd` and ended so.
-    pub fn effects(&self, cwd: &str, outcome: &Outcome) -> Effects {
-        let (steps, folder) = steps(&self.pipelines, cwd, outcome);
-        files::effects(&steps, folder, self.is_sound)
+    pub fn accesses(&self, cwd: &str, outcome: &Outcome) -> Vec<(String, Access)> {
+        files::accesses(&steps(&self.pipelines, cwd, outcome).0, self.is_sound)
     }
 
     /// The instruction and skill files that its output may hold. A path may be a pattern, as the command spells it.

@@ -29,6 +29,8 @@ pub enum Access {
     Dump,
     /// Shows some lines.
     Peek,
+    /// Looks for something in it, or only names it. The agent has not read it.
+    Search,
     Edit,
     /// A command that would change the file failed, or may not have been reached. What the file holds is not known.
     MaybeEdit,
@@ -36,18 +38,21 @@ pub enum Access {
     Write,
 }
 
-#[derive(Debug, Default)]
-pub struct Effects {
-    /// By absolute path.
-    pub accesses: Vec<(String, Access)>,
-    /// Whether the output may name the files that it shows.
-    pub searches: bool,
-    /// The working directory at the end.
-    pub folder: String,
+impl Access {
+    /// Whether the file is known to have changed.
+    pub fn is_change(&self) -> bool {
+        matches!(self, Self::Edit | Self::Write)
+    }
+
+    /// Whether the result shows the file, or a part that was asked for.
+    pub fn is_read(&self) -> bool {
+        matches!(self, Self::Read(_) | Self::Dump | Self::Peek)
+    }
 }
 
-pub fn effects(steps: &[Step], folder: String, is_sound: bool) -> Effects {
-    let mut effects = Effects { folder, ..Effects::default() };
+/// The files that the steps name, by absolute path.
+pub fn accesses(steps: &[Step], is_sound: bool) -> Vec<(String, Access)> {
+    let mut accesses = Vec::new();
     let is_program = |step: &&Step| match &step.stage.body {
         Body::Call(call) => !call.is("cd"),
         Body::Group(group, _) => !matches!(group, Group::Subshell | Group::Braces),
@@ -57,7 +62,7 @@ pub fn effects(steps: &[Step], folder: String, is_sound: bool) -> Effects {
     for step in steps.iter().filter(|step| step.fate != Fate::NotRun) {
         let mut touch = |words: &[&str], access: Access| {
             let paths = words.iter().filter(|word| is_path(word));
-            effects.accesses.extend(paths.map(|word| (resolve(&step.folder, word), access.clone())));
+            accesses.extend(paths.map(|word| (resolve(&step.folder, word), access.clone())));
         };
         if let Some(call) = step.stage.call()
             && let Some((mut files, access)) = access_of(call)
@@ -66,19 +71,19 @@ pub fn effects(steps: &[Step], folder: String, is_sound: bool) -> Effects {
             // Only a lone `cat` or `sed -n` is sure to show what it read.
             let is_exact = is_alone && files.len() == 1 && !step.place.is_diverted && !step.stage.is_wrapped_in("rtk");
             let access = match access {
+                _ if access.is_read() && matches!(step.fate, Fate::Failed | Fate::Perhaps) => Access::Search,
+                _ if access.is_read() && (step.stage.output.is_some() || step.place.is_substituted) => Access::Search,
                 Access::Read(Span::WHOLE) if !is_exact => Access::Dump,
                 Access::Read(_) if !is_exact => Access::Peek,
                 Access::Edit if step.fate != Fate::Succeeded => Access::MaybeEdit,
                 access => access,
             };
             touch(&files, access);
-            effects.searches |= call.role() == Role::Searcher
-                && (step.stage.filter().is_none() || !step.place.is_fed || !files.is_empty());
         }
         let is_written = matches!(step.fate, Fate::Succeeded | Fate::Ran);
         touch(step.stage.output.as_deref().as_slice(), if is_written { Access::Edit } else { Access::MaybeEdit });
     }
-    effects
+    accesses
 }
 
 fn is_path(word: &str) -> bool {
@@ -96,12 +101,15 @@ fn access_of(call: &Call) -> Option<(Vec<&str>, Access)> {
     let access = match call.name.as_str() {
         _ if call.edits_in_place() => Access::Edit,
         "tee" => Access::Edit,
+        "set-content" | "add-content" | "out-file" => {
+            return Some((operands.into_iter().take(1).collect(), Access::Edit));
+        }
         "git" if operands.first() == Some(&"mv") => return Some((operands.split_off(1), Access::Edit)),
         "cat" if operands.len() == call.arguments.len() => Access::Read(Span::WHOLE),
         "sed" => script.filter(|_| call.has("-n")).and_then(printed).map_or(Access::Peek, Access::Read),
         "head" | "tail" | "awk" | "gawk" | "jq" | "yq" => Access::Peek,
         "cat" | "bat" | "batcat" | "nl" | "less" | "more" | "tac" | "get-content" => Access::Dump,
-        _ if call.role() == Role::Searcher => Access::Peek,
+        _ if call.role() == Role::Searcher => Access::Search,
         _ => return None,
     };
     Some((operands, access))

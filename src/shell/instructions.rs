@@ -27,25 +27,36 @@ pub fn is_instruction(path: &str) -> bool {
     NAMES.contains(&name_of(&path)) || FOLDERS.iter().any(|folder| path.contains(folder)) || is_skill(&path)
 }
 
-/// Whether it is an instruction file of the project in `cwd`, or of the user. Another repository's is only data.
+/// Whether it is an instruction file of the project in `cwd`, or of the user. Another repository's is only data, and
+/// so is a skill that is not installed: one outside an agent's settings and outside `skill_folders`.
 /// `is_repository` says whether a folder has a `.git`.
-pub fn is_own_instruction(path: &str, cwd: &str, is_repository: &dyn Fn(&str) -> bool) -> bool {
+pub fn is_own_instruction(
+    path: &str,
+    cwd: &str,
+    skill_folders: &[String],
+    is_repository: &dyn Fn(&str) -> bool,
+) -> bool {
     // pi-stow's own folder holds the repositories that `web_fetch` has cloned.
     if !is_instruction(path) || path.contains("/stow/clones/") {
         return false;
     }
+    if skill_folders.iter().any(|folder| below(folder, path).is_some()) {
+        return true;
+    }
     let governed = governed_folder(path);
+    let lower_case = path.to_lowercase();
+    let is_installed =
+        governed != parent(path) && !lower_case.contains("/plugins/") && !lower_case.contains("/agent/git/");
+    if is_skill(&lower_case) && !is_installed {
+        return false;
+    }
     let is_home = governed == "~" || governed == home_above(governed);
     if is_home || below(governed, cwd).is_some() {
         return true;
     }
     let project = ancestors(cwd).find(|folder| is_repository(folder)).unwrap_or(cwd);
-    // pi loads skills from its agent folder, from packages and from any folder that the user names.
-    let is_installed_skill = is_skill(&path.to_lowercase()) && governed == parent(path);
-    let Some(inside) = below(project, governed) else {
-        return is_installed_skill && (path.contains("/node_modules/") || !ancestors(governed).any(is_repository));
-    };
-    let is_dependency = inside.split('/').any(|folder| DEPENDENCIES.contains(&folder)) && !is_installed_skill;
+    let Some(inside) = below(project, governed) else { return false };
+    let is_dependency = inside.split('/').any(|folder| DEPENDENCIES.contains(&folder));
     let mut between = ancestors(governed).take_while(|folder| folder.len() > project.len());
     !is_dependency && !between.any(is_repository)
 }

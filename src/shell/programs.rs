@@ -132,6 +132,7 @@ static PROGRAMS: &[Program] = {
         program(Silent, "cd pushd popd echo printf export set unset source . true false : test [ sleep mkdir touch"),
         program(Silent, "rm cp mv chmod exit read readarray mapfile wait disown pwd which wc date"),
         program(Silent, "set-location write-host write-output"),
+        program(Silent, "set-content add-content out-file").valued("-Value -Encoding"),
         program(Pager, "cat less more tee tac bat batcat zcat bzcat xzcat zstdcat"),
         program(Pager, "type gc get-content select-object out-string"),
         program(Pager, "head tail").valued("-n -c"),

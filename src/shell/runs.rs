@@ -3,19 +3,15 @@
 use regex::regex;
 
 use super::check::Check;
-use super::git::GitAction;
 use super::outcome::Fate;
 use super::paths::{identity, resolve};
 use super::programs::{Role, is_among};
+use super::reach::Reach;
 use super::steps::Step;
 
 /// One program that a command runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Run {
-    /// As the command spells it, with its assignments and wrappers.
-    pub written: String,
-    /// Where the shell is when it reads that.
-    pub start_folder: String,
     /// Where the program runs, which a wrapper may have changed.
     pub folder: String,
     /// In lower case, with no folder: `pytest` for `.venv/bin/python3 -m pytest`.
@@ -25,14 +21,17 @@ pub struct Run {
     pub arguments: Vec<String>,
     /// The command can succeed although this failed: it feeds a pipe, or `|| true` or `; echo` follows.
     pub is_status_hidden: bool,
+    /// Its output goes to a file, or through a filter that may leave out its last lines.
+    pub is_filtered: bool,
     /// It is left running when the command returns.
     pub is_background: bool,
     /// It only prints, searches or moves files, as `echo`, `grep` and `mkdir` do.
     pub is_chore: bool,
     /// What it tests, builds or lints, if the table of programs knows it.
     pub check: Option<Check>,
-    /// What it does to commits, and the folder of their repository.
-    pub git: Option<(GitAction, String)>,
+    pub reach: Reach,
+    /// It is a call of git that may make a commit.
+    pub may_commit: bool,
     pub fate: Fate,
 }
 
@@ -43,12 +42,15 @@ impl Run {
         if call.name.is_empty() || call.is("cd pushd popd") || trims_output || step.place.is_substituted {
             return None;
         }
-        let repository = || resolve(&step.folder, call.folder_option(call.leading_options().len()).unwrap_or("."));
+        let commits =
+            is_among("commit revert cherry-pick merge am", call.subcommand()) && !call.has("--dry-run --abort");
+        // A package's scripts and make's targets also deploy and install.
+        let reach = Reach::of(call);
         Some(Self {
-            written: step.stage.written.clone(),
-            git: GitAction::of(step.stage, call).map(|action| (action, repository())),
+            reach,
+            may_commit: call.is("git") && commits,
+            is_filtered: step.place.is_filtered,
             fate: step.fate,
-            start_folder: step.start_folder.clone(),
             folder: step.folder.clone(),
             program: call.name.clone(),
             path: call.word.contains('/').then(|| resolve(&step.folder, &call.word)),
@@ -57,7 +59,8 @@ impl Run {
             is_background: step.place.is_background,
             is_chore: call.role() == Role::Silent || call.is_filter() || call.is("ls find"),
             // What xargs adds to the arguments is not known.
-            check: Check::of(call, &step.folder).filter(|_| !step.stage.is_wrapped_in("xargs")),
+            check: Check::of(call, &step.folder)
+                .filter(|_| reach != Reach::Outside && !step.stage.is_wrapped_in("xargs")),
         })
     }
 
@@ -70,6 +73,18 @@ impl Run {
         };
         let is_named_so = regex!(r"^(?:[^ ]*[/_.-])?(?:tests?|checks?|lint|build|ci|verify)(?:[_.-][^ /]*)?$");
         self.check.is_some() || is_named_so.is_match(script)
+    }
+
+    /// Whether it is known to have started.
+    pub fn was_reached(&self) -> bool {
+        !matches!(self.fate, Fate::Perhaps | Fate::NotRun)
+    }
+
+    /// Whether it ends something that runs in the background, or waits for it to end.
+    pub fn stops_jobs(&self) -> bool {
+        let stops = |word: &String| is_among("stop kill down rm kill-session kill-server", word);
+        is_among("kill pkill killall wait fuser", &self.program)
+            || (is_among("docker podman docker-compose tmux pm2", &self.program) && self.arguments.iter().any(stops))
     }
 
     /// Whether this run, by passing, shows that `other` would pass. An unknown program covers only the same call.

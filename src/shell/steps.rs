@@ -10,8 +10,6 @@ const LONGEST_PATH: usize = 1_024;
 
 pub struct Step<'a> {
     pub stage: &'a Stage,
-    /// The shell's working directory.
-    pub start_folder: String,
     /// Where the program runs, which a wrapper may have changed.
     pub folder: String,
     pub place: Place,
@@ -24,6 +22,8 @@ pub struct Place {
     pub is_fed: bool,
     /// Its output goes into a pipe, a file or a substitution.
     pub is_diverted: bool,
+    /// It goes to a file, or through a filter that may leave out its last lines.
+    pub is_filtered: bool,
     pub is_substituted: bool,
     /// The command can succeed although this failed, or did not run.
     pub is_status_hidden: bool,
@@ -63,7 +63,12 @@ impl<'a> Walker<'a, '_> {
             for (position, stage) in pipeline.stages.iter().enumerate() {
                 let is_piped = position + 1 < pipeline.stages.len();
                 let is_background = outer.is_background || endings[at].is_background || detaches(stage);
+                let keeps_end = |later: &Stage| {
+                    later.call().is_some_and(|call| call.is("tail tee cat out-string") || call.has("-Last"))
+                };
+                let is_filtered = stage.output.is_some() || !pipeline.stages[position + 1..].iter().all(keeps_end);
                 let place = Place {
+                    is_filtered: outer.is_filtered || is_filtered,
                     is_fed: outer.is_fed || position > 0,
                     is_diverted: outer.is_diverted || is_piped || stage.output.is_some(),
                     is_substituted: outer.is_substituted,
@@ -94,7 +99,7 @@ impl<'a> Walker<'a, '_> {
             let place = Place { is_diverted: true, is_substituted: true, is_status_hidden: true, ..Place::default() };
             self.walk(inner, place, started, &mut subshell());
         }
-        self.steps.push(Step { stage, start_folder: shell.folder.clone(), folder: folder.clone(), place, fate });
+        self.steps.push(Step { stage, folder: folder.clone(), place, fate });
         let hidden = Place { is_status_hidden: true, ..place };
         match &stage.body {
             Body::Call(_) if matches!(fate, Fate::Failed | Fate::NotRun) => {}

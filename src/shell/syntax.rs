@@ -162,8 +162,7 @@ impl<'a> Reader<'a> {
             }
         }
         let substitutions = self.substitutions(node);
-        let written = self.text(node).to_owned();
-        self.push(Stage { written, assignments, substitutions, ..Stage::of(Body::Call(Call::new(words))) });
+        self.push(Stage { assignments, substitutions, ..Stage::of(Body::Call(Call::new(words))) });
         redirects.into_iter().for_each(|redirect| self.redirect(redirect));
     }
 

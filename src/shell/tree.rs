@@ -24,8 +24,6 @@ pub enum Joint {
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub body: Body,
-    /// A call as the script spells it, with its assignments and wrappers.
-    pub written: String,
     /// The `NAME=value` words before it.
     pub assignments: Vec<String>,
     /// The names of the wrappers that were removed, outermost first.
@@ -73,7 +71,6 @@ impl Stage {
     pub fn of(body: Body) -> Self {
         Self {
             body,
-            written: String::new(),
             assignments: Vec::new(),
             wrappers: Vec::new(),
             folder: None,

@@ -22,7 +22,8 @@ pub fn tail(text: &str, chars: usize) -> &str {
 /// `text` on one line of at most `chars` characters, ending in an ellipsis if it was cut.
 pub fn one_line(text: &str, chars: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line: String = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(chars + 1).collect();
+    let line: String =
+        words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(chars.saturating_add(1)).collect();
     if char_count(&line) <= chars {
         return line;
     }

@@ -1,25 +1,24 @@
 //! The transcript itself: it hands each event to the parts that follow it.
 
-use super::bill::Bill;
-use super::call::Call;
 use super::checks::Checks;
-use super::commits::Commits;
+use super::commits::Committing;
 use super::context::Context;
-use super::cue::Cue;
 use super::cuts::Cuts;
 use super::dialogue::Dialogue;
-use super::event::{Author, Event, Kind, Output, Speaker};
-use super::failures::Failures;
+use super::event::{Aside, Author, Event, Kind, Output};
 use super::jobs::Jobs;
-use super::note::Notes;
+use super::note::NoteStage;
 use super::pictures::{Attachment, Pictures};
 use super::pins::Pins;
 use super::plan::Plan;
 use super::protect::Protect;
 use super::reasoning::Reasoning;
+use super::refusals::Refusals;
 use super::results::{Place, Results};
+use super::speaker::Speaker;
 use super::usage::Usage;
-use crate::provider::{Evidence, Model, Terms};
+use crate::action::{Action, Call};
+use crate::provider::{Evidence, Model, Refusal, Terms};
 use crate::shell::resolve;
 
 /// Push a branch's entries in order, our own edits and checkpoints included.
@@ -31,17 +30,19 @@ pub struct Transcript {
     pub turn: usize,
     pub context: Context,
     pub dialogue: Dialogue,
-    pub notes: Notes,
+    pub note_stage: NoteStage,
+    /// The words with which the user has asked for the next checkpoint.
+    pub wish: Option<String>,
     pub pictures: Pictures,
     pub results: Results,
-    pub failures: Failures,
     pub pins: Pins,
     pub plan: Plan,
     pub jobs: Jobs,
-    pub commits: Commits,
+    /// The oldest first.
+    pub commits: Vec<Committing>,
     pub checks: Checks,
     pub usage: Usage,
-    pub bill: Bill,
+    pub refusals: Refusals,
     /// The turn of the latest compaction or checkpoint.
     pub last_compaction_turn: usize,
     pub cuts: Cuts,
@@ -54,6 +55,7 @@ pub struct Transcript {
     reasoning: Reasoning,
     open_calls: Vec<Call>,
     last_time: Option<u64>,
+    last_reply_time: Option<u64>,
     last_prompt_turn: Option<usize>,
 }
 
@@ -64,7 +66,6 @@ impl Transcript {
 
     pub fn push(&mut self, event: Event) {
         let position = self.context.next_position();
-        self.bill.push(&event, &self.context);
         if let Kind::Reply(reply) = &event.kind {
             self.usage.record(reply, &self.context, self.context.idle_ms(self.last_time));
         }
@@ -77,12 +78,17 @@ impl Transcript {
         match event.kind {
             Kind::Reply(reply) => {
                 self.turn += 1;
-                let has_stalled = self.notes.hear_reply(&event.id, position, self.turn, &reply);
-                self.dialogue.reply(&event.id, position, &reply, has_stalled);
+                self.last_reply_time = event.time;
+                // A wish has had its turn, whether or not a checkpoint came of it.
+                self.wish.take_if(|_| self.note_stage == NoteStage::Answered);
+                let was_asked = self.note_stage == NoteStage::Asked;
+                self.note_stage = if was_asked { NoteStage::Answered } else { NoteStage::NotAsked };
+                self.refusals.hear_reply(&reply.model);
+                self.dialogue.reply(&event.id, position, &reply);
                 self.open_calls = reply.calls;
             }
             Kind::Output(output) => self.add_result(&event.id, position, &output),
-            Kind::Message { speaker, text, images } => {
+            Kind::Message { speaker, text, images, .. } => {
                 self.jobs.hear(&text);
                 if speaker == Speaker::User {
                     let attachment = Attachment { id: event.id.clone(), count: images, bytes: event.image_bytes };
@@ -100,43 +106,73 @@ impl Transcript {
                 if !is_ours {
                     self.pictures.forget(&target);
                     self.dialogue.edit(edited, &text);
+                    self.checks.edit(edited, &text);
                 }
             }
             Kind::Compaction { author, .. } => self.compact(&author),
             Kind::Label { target, is_set } => self.results.label(&target, is_set),
             Kind::Relayed { start } => self.dialogue.expect_relayed(&start),
-            Kind::Cue { cue: Cue::NoteRequest, .. } => self.notes.hear_request(position),
-            Kind::Cue { cue: Cue::Pictures, .. } => self.pictures.show_again(position, self.context.start()),
-            Kind::TooLarge => self.pictures.hear_refusal(self.context.start()),
+            Kind::Aside { aside, .. } => self.hear_aside(aside),
+            Kind::Wish(words) => {
+                self.wish = Some(words);
+                self.note_stage = NoteStage::NotAsked;
+            }
+            Kind::Continued(legacy) => {
+                self.pins.inherit(&legacy.rules);
+                self.dialogue.inherit(position, legacy);
+            }
+            Kind::Failed { model, error } => self.hear_failure(model, error),
+            Kind::Overflow => self.refusals.hear_overflow(self.usage.last_prompt, self.tokens()),
             Kind::Pin(change) => self.pins.apply(change),
-            Kind::WentBack => self.has_gone_back = true,
+            Kind::WentBack => {
+                self.has_gone_back = true;
+                self.end_exchange();
+            }
             Kind::StatsCleared => self.cuts = Cuts::default(),
-            Kind::Cue { cue: Cue::GoOn, .. }
-            | Kind::Refusal { .. }
-            | Kind::System { .. }
-            | Kind::CacheWarmed
-            | Kind::Other => {}
+            Kind::System { .. } | Kind::CacheWarmed | Kind::Other => {}
         }
+    }
+
+    fn hear_aside(&mut self, aside: Aside) {
+        match aside {
+            Aside::NoteRequest => self.note_stage = NoteStage::Asked,
+            Aside::Pins => self.pins.tell_all(),
+            Aside::TextNoteRequest => self.dialogue.expect_text_note(),
+            Aside::GoOn => self.dialogue.take_text_note(),
+            Aside::Pictures => {}
+        }
+    }
+
+    fn hear_failure(&mut self, model: String, error: String) {
+        let has_too_many_bytes = Refusal::of(&error) == Some(Refusal::Bytes);
+        // Heavy images say nothing of the window.
+        if !(has_too_many_bytes && self.pictures.hear_refusal(self.context.start())) {
+            self.refusals.hear_failure(model, error);
+        }
+    }
+
+    fn end_exchange(&mut self) {
+        self.note_stage = NoteStage::NotAsked;
+        self.wish = None;
     }
 
     fn add_result(&mut self, id: &str, position: usize, output: &Output) {
         let index = self.open_calls.iter().position(|call| call.id == output.call_id);
         let call = index.map(|index| self.open_calls.remove(index)).unwrap_or_default();
-        let runs = call.runs_given(output.into(), &self.cwd);
-        self.results.files.note_runs(&runs, call.command.as_deref().unwrap_or_default());
-        let place = Place { id, position, turn: self.turn, cwd: &self.cwd };
-        self.results.add(place, &call, output);
-        if call.command.is_some() {
-            self.failures.note(position, self.turn, &runs, output);
-            self.checks.note(position, &runs, output, &self.cwd);
-        }
+        let action = Action::of(&call, output.into(), &self.cwd);
+        self.results.add(Place { id, position, turn: self.turn, cwd: &self.cwd }, &call, &action, output);
+        self.checks.note(position, &action, output);
+        self.dialogue.has_changed_files |= action.files.iter().any(|(_, access)| access.is_change());
         self.dialogue.answer(id, position, &call, output);
         self.plan.note(id, self.turn, &call, output);
-        self.jobs.note(position, self.turn, &call, &runs, output);
-        self.commits.note(position, &runs, &output.text);
-        if !output.has_failed {
-            self.results.files.note_removals(&runs);
-        }
+        self.jobs.note(position, self.turn, &call, &action.runs, output);
+        self.commits.extend(Committing::of(
+            position,
+            self.last_reply_time.zip(self.last_time),
+            &call,
+            &action,
+            &output.text,
+        ));
         self.cuts.add(id, &call, output);
         if output.cut.as_ref().is_some_and(|cut| cut.told_of_raw) {
             self.raw_advice = Some(position);
@@ -149,9 +185,12 @@ impl Transcript {
         self.has_rival = matches!(author, Author::Extension) || (self.has_rival && ours.is_none());
         self.last_compaction_turn = self.turn;
         self.has_gone_back = false;
-        self.notes.hear_compaction(start);
-        self.results.forget_before(start, |position| self.failures.is_open(position));
-        self.usage.forget_error();
+        self.end_exchange();
+        self.refusals.hear_compaction(ours);
+        // Only a checkpoint is sure to quote the pins.
+        self.pins.told = if ours.is_some() { self.pins.all.clone() } else { Vec::new() };
+        self.results.forget_before(start);
+        self.usage.hear_compaction();
     }
 
     /// The terms of a request to `model`, given what this branch has shown of it.
@@ -166,7 +205,7 @@ impl Transcript {
 
     /// Whether the next request misses the cache whatever we do.
     pub fn is_cold(&self, model: &Model, terms: &Terms, now: Option<u64>) -> bool {
-        self.is_new(model) || self.context.is_summary_new() || self.context.idle_ms(now) > terms.cache_lifetime_ms
+        self.is_new(model) || self.context.is_summary_new() || terms.cache_left_ms(self.context.idle_ms(now)).is_none()
     }
 
     /// The size of the next request, going by the provider's count of the last.
@@ -176,7 +215,8 @@ impl Transcript {
 
     /// The pictures that an unfinished task would lose with everything before `first_kept`.
     pub fn pictures_in_use_before(&self, first_kept: usize) -> Vec<&Attachment> {
-        if self.dialogue.is_mid_task { self.pictures.of_task_before(first_kept) } else { Vec::new() }
+        let is_unfinished = self.dialogue.is_mid_task || self.last_prompt_turn == Some(self.turn);
+        if is_unfinished { self.pictures.of_task_before(first_kept) } else { Vec::new() }
     }
 
     /// Whether the context still says how to get output uncut.

@@ -1,115 +1,118 @@
-//! How the project is built and tested, from the commands that worked.
+//! The latest runs of the project's tests, builds and linters.
 
-use regex::regex;
-
+use super::cuts::is_marker;
 use super::event::Output;
-use super::failures::shows_failed_check;
-use crate::shell::{Fate, Run, below, shown_path};
+use crate::action::signs::{names_failure, reports_failure};
+use crate::action::{Action, Verdict};
+use crate::session::{Ending, Status};
+use crate::shell::Run;
+use crate::text::cut::{head, one_line};
+use crate::text::escapes::printable;
+use crate::text::redact::redact;
 
-/// A project has few ways to be built, tested and linted. More are one-off experiments.
-const MOST_KEPT: usize = 8;
-/// Nobody types a longer command again.
-const LONGEST_BYTES: usize = 300;
+/// Each run is compared with all that are kept, and a checkpoint has room for far fewer.
+const MOST_KEPT: usize = 100;
+/// Enough to name some twenty tests, or a few with their places and messages.
+const MOST_LINES: usize = 20;
+const LINE_CHARS: usize = 200;
+/// A run in which no line reports the failure says why at its end, if anywhere.
+const LAST_LINES: usize = 6;
 
+/// How much a run shows of how its checks ended, the least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Shown {
+    /// Some lines, which a filter chose.
+    Part,
+    /// The end of the output, without the exit status.
+    End,
+    Status,
+}
+
+/// One command that ran a check.
 #[derive(Debug)]
-pub struct Worked {
+pub struct CheckRun {
     /// Of its result.
     pub position: usize,
-    /// The check alone, after what it needs: its folder, and the files and variables that were loaded for it.
-    pub command: String,
-    run: Run,
-    /// False for a script of the project that has run only once, and is not named as a check is.
-    is_routine: bool,
+    pub verdict: Verdict,
+    /// The lines that name a failure, or else the last of the output. They are redacted.
+    pub lines: Vec<String>,
+    /// How many more lines report a failure.
+    pub more_lines: usize,
+    /// Its checks that no later run has taken the place of.
+    checks: Vec<Run>,
 }
 
 #[derive(Debug, Default)]
 pub struct Checks {
     /// The oldest first.
-    worked: Vec<Worked>,
+    pub latest: Vec<CheckRun>,
+}
+
+fn shown(run: &Run) -> Shown {
+    match (run.is_status_hidden, run.is_filtered) {
+        (false, _) => Shown::Status,
+        (true, false) => Shown::End,
+        (true, true) => Shown::Part,
+    }
+}
+
+/// Whether `new` says all that `old` did. A narrower or more filtered run does not, nor one that may not have been
+/// reached. `would_hide` says that only the old run showed a failure.
+fn replaces(new: &Run, old: &Run, would_hide: bool) -> bool {
+    let shows_as_much = shown(new) >= shown(old) && (shown(new) > Shown::Part || !would_hide);
+    new.covers(old) && shows_as_much && (new.was_reached() || !old.was_reached())
 }
 
 impl Checks {
-    /// The newest first, and one for each runner in each folder.
-    pub fn worked(&self) -> impl Iterator<Item = &Worked> {
-        self.worked.iter().rev().filter(|worked| worked.is_routine)
-    }
-
-    /// Follows the programs of one command.
-    pub(super) fn note(&mut self, position: usize, runs: &[Run], output: &Output, cwd: &str) {
-        for (at, run) in runs.iter().enumerate().filter(|(_, run)| is_projects_check(run, cwd)) {
-            let looks_passed = || !output.has_failed && !shows_failed_check(runs, &output.text);
-            if run.fate == Fate::Succeeded || (run.fate == Fate::Ran && looks_passed()) {
-                let command = command(&runs[..at], run, cwd);
-                self.add(Worked { position, command, run: run.clone(), is_routine: run.is_check() });
-            }
-        }
-    }
-
-    fn add(&mut self, mut new: Worked) {
-        if new.command.len() > LONGEST_BYTES {
+    pub(super) fn note(&mut self, position: usize, action: &Action, output: &Output) {
+        let checks: Vec<Run> = action.runs.iter().filter(|run| run.is_check() && !run.is_background).cloned().collect();
+        let ending = Ending::of(&output.text);
+        if checks.is_empty() || ending.status == Some(Status::Aborted) || action.is_unfinished {
             return;
         }
-        let is_same_kind = |old: &Worked| runner(&old.run) == runner(&new.run) && old.run.folder == new.run.folder;
-        if let Some(at) = self.worked.iter().position(is_same_kind) {
-            let old = self.worked.remove(at);
-            // The run of everything says more than a later run of one test.
-            if old.run.covers(&new.run) && !new.run.covers(&old.run) {
-                new = old;
-            }
-            new.is_routine = true;
+        for earlier in &mut self.latest {
+            let would_hide = earlier.verdict == Verdict::Failed && action.verdict != Verdict::Failed;
+            earlier.checks.retain(|old| !checks.iter().any(|new| replaces(new, old, would_hide)));
         }
-        self.worked.push(new);
-        if self.worked.len() > MOST_KEPT {
-            self.worked.remove(self.worked.iter().position(|worked| !worked.is_routine).unwrap_or(0));
+        self.latest.retain(|earlier| !earlier.checks.is_empty());
+        let (lines, more_lines) = telling_lines(ending.body, action.verdict);
+        self.latest.push(CheckRun { position, verdict: action.verdict, lines, more_lines, checks });
+        if self.latest.len() > MOST_KEPT {
+            self.latest.remove(self.latest.iter().position(|run| run.verdict != Verdict::Failed).unwrap_or(0));
+        }
+    }
+
+    /// What another extension took out of the context must not come back through us.
+    pub(super) fn edit(&mut self, position: usize, text: &str) {
+        for run in self.latest.iter_mut().filter(|run| run.position == position) {
+            (run.lines, run.more_lines) = telling_lines(text, run.verdict);
         }
     }
 }
 
-fn is_projects_check(run: &Run, cwd: &str) -> bool {
-    // A package's scripts and make's targets also serve, clean and deploy.
-    let does_more = regex!(r"(?-u)\b(?:dev|start|serve|watch|clean|deploy|release|publish|install|migrate)\b");
-    let is_own_script = run.path.as_ref().is_some_and(|path| below(cwd, path).is_some());
-    let is_in_project = below(cwd, &run.folder).is_some();
-    (run.is_check() || is_own_script) && is_in_project && !run.is_background && !does_more.is_match(&runner(run))
+/// The lines to quote, in their order, and how many others report a failure.
+fn telling_lines(output: &str, verdict: Verdict) -> (Vec<String>, usize) {
+    let output = printable(output);
+    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty() && !is_marker(line)).collect();
+    let mut chosen: Vec<usize> = match verdict {
+        Verdict::Failed => failure_lines(&lines),
+        Verdict::Unknown => lines.len().checked_sub(1).into_iter().collect(),
+        Verdict::Passed | Verdict::NotRun => Vec::new(),
+    };
+    let more_lines = chosen.len().saturating_sub(MOST_LINES);
+    chosen.sort_by_cached_key(|&at| !names_failure(lines[at]));
+    chosen.truncate(MOST_LINES);
+    chosen.sort_unstable();
+    let clipped = |&at: &usize| one_line(&redact(head(lines[at], 10 * LINE_CHARS)), LINE_CHARS);
+    (chosen.iter().map(clipped).collect(), more_lines)
 }
 
-/// What tells one check from another, apart from the files and tests that it is given.
-fn runner(run: &Run) -> String {
-    run.check.as_ref().map_or_else(|| run.written.clone(), |check| check.name())
-}
-
-fn command(earlier: &[Run], run: &Run, cwd: &str) -> String {
-    let is_set_up = |run: &&Run| matches!(run.program.as_str(), "source" | "." | "export" | "nvm");
-    let mut parts = Vec::new();
-    let mut folder = cwd;
-    for step in earlier.iter().filter(is_set_up).chain([run]) {
-        if step.start_folder != folder {
-            let target = shown_path(&step.start_folder, folder);
-            parts.push(if target.contains(' ') { format!("cd \"{target}\"") } else { format!("cd {target}") });
-            folder = &step.start_folder;
-        }
-        parts.push(step.written.clone());
+/// The lines that report a failure, each with the message that is indented under it.
+fn failure_lines(lines: &[&str]) -> Vec<usize> {
+    let reports: Vec<bool> = lines.iter().map(|line| reports_failure(line)).collect();
+    if lines.len() <= LAST_LINES || !reports.contains(&true) {
+        return (lines.len().saturating_sub(LAST_LINES)..lines.len()).collect();
     }
-    parts.join(" && ")
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::transcript::testing::Branch;
-
-    #[test]
-    fn the_broadest_run_that_worked_is_kept_with_what_it_needs() {
-        let mut branch = Branch::new();
-        branch.fail("python -m unittest");
-        branch.bash("source .venv/bin/activate && cd api && CI=1 uv run pytest -q 2>&1 | tail", "9 passed");
-        branch.bash("cd api && pytest tests/a.py", "1 passed");
-        branch.bash("npm run lint | tail", "1 error");
-        branch.bash("sed -i s/a/b/ x && make build && make clean && ./once.sh && ./bump.sh", "");
-        branch.bash("./bump.sh", "");
-        let commands: Vec<&str> = branch.transcript.checks.worked().map(|worked| worked.command.as_str()).collect();
-        assert_eq!(
-            commands,
-            ["./bump.sh", "make build", "source .venv/bin/activate && cd api && CI=1 uv run pytest -q"]
-        );
-    }
+    let explains = |at: usize| at > 0 && reports[at - 1] && lines[at].starts_with([' ', '\t']);
+    (0..lines.len()).filter(|&at| reports[at] || explains(at)).collect()
 }

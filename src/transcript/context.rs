@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::event::{Event, FirstKept, Kind};
+use super::event::{Aside, Event, FirstKept, Kind};
+use crate::action::Tool;
 use crate::provider::{Binding, binding_of, is_known};
 
 /// Roles, ids and the other framing of one message or tool call.
@@ -15,6 +16,8 @@ pub struct Turn {
     pub position: usize,
     /// Thinking that leaves the context if anything before it changes.
     pub bound_chars: usize,
+    /// The reply does nothing but write a note.
+    pub is_only_note: bool,
 }
 
 /// Entries are known by their position on the branch.
@@ -24,6 +27,8 @@ pub struct Context {
     ends: Vec<usize>,
     positions: FxHashMap<String, usize>,
     turns: Vec<Turn>,
+    /// The positions of our asides, which the next compaction takes out wherever they stand.
+    asides: Vec<usize>,
     /// Earlier entries have been summarised.
     start: usize,
     system_chars: usize,
@@ -59,7 +64,8 @@ impl Context {
                 }
                 let is_bound = reply.is_signed && self.model.as_ref().is_some_and(|model| model.1);
                 let bound_chars = if is_bound { reply.thinking_chars } else { 0 };
-                self.turns.push(Turn { id: event.id.clone(), position, bound_chars });
+                let is_only_note = !reply.calls.is_empty() && reply.calls.iter().all(|call| call.tool == Tool::Note);
+                self.turns.push(Turn { id: event.id.clone(), position, bound_chars, is_only_note });
                 frames += reply.calls.len();
             }
             Kind::System { chars, .. } => self.system_chars += chars,
@@ -69,6 +75,7 @@ impl Context {
                 }
             }
             Kind::Compaction { chars, first_kept, .. } => self.compact(*chars, first_kept),
+            Kind::Aside { aside: Aside::NoteRequest | Aside::Pins, .. } => self.asides.push(position),
             Kind::CacheWarmed => self.last_used = event.time,
             _ => {}
         }
@@ -89,6 +96,9 @@ impl Context {
             FirstKept::Id(id) => self.positions.get(id).copied(),
             FirstKept::Position(position) => Some(*position),
         };
+        for aside in std::mem::take(&mut self.asides) {
+            self.resize(aside, 0);
+        }
         self.start = position.unwrap_or(usize::MAX).clamp(self.start, self.ends.len());
         self.summary_chars = summary_chars;
         self.is_summary_new = true;

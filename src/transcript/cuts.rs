@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use regex::regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::call::Call;
 use super::event::Output;
+use crate::action::{Call, Tool};
 use crate::text::cut::char_count;
 
 /// The sums over one tool's compacted results.
@@ -31,8 +31,13 @@ pub struct Cuts {
     cut_files: FxHashSet<String>,
 }
 
+/// Whether output compaction added this line.
+pub(super) fn is_marker(line: &str) -> bool {
+    line.starts_with("[Compacted") || line.starts_with("[For uncut output")
+}
+
 /// The original that a call opens in the store, as the model does when it has no `history_get`.
-pub(super) fn handle_in(call: &Call) -> Option<&str> {
+pub fn handle_in(call: &Call) -> Option<&str> {
     call.path.iter().chain(&call.command).find_map(|text| Some(regex!("stow[0-9]{15}").find(text)?.as_str()))
 }
 
@@ -51,16 +56,16 @@ impl Cuts {
         for name in cut.handle.as_deref().into_iter().chain([id]) {
             self.tools_by_id.insert(name.to_owned(), output.tool.clone());
         }
-        self.cut_files.extend(call.path.clone().filter(|_| output.tool == "read"));
+        self.cut_files.extend(call.path.clone().filter(|_| call.tool == Tool::Read));
         for stage in &cut.stages {
             *self.stages.entry(stage.name.clone()).or_default() += stage.saved;
         }
     }
 
     /// If the result brings back something that was cut, the tool that it was cut from.
-    fn tool_fetched_from(&self, call: &Call, output: &Output) -> Option<&str> {
+    fn tool_fetched_from<'a>(&'a self, call: &'a Call, output: &Output) -> Option<&'a str> {
         if call.is_ranged_read() && call.path.as_ref().is_some_and(|path| self.cut_files.contains(path)) {
-            return Some("read");
+            return Some(&call.name);
         }
         let id = output.fetched.as_ref().map(|(id, _)| id.as_str()).or_else(|| handle_in(call))?;
         self.tools_by_id.get(id).map(String::as_str)

@@ -1,94 +1,85 @@
-//! What the user and the agent said to each other, and what the agent remarked between its calls.
+//! What the user and the agent said to each other, what the agent remarked between its calls, and its notes.
 
-use regex::regex;
+use super::event::{Output, Reply};
+use super::legacy::Legacy;
+use super::note::{Note, Now};
+use super::speaker::{Speaker, Utterance};
+use crate::action::{Call, Tool};
 
-use super::call::Call;
-use super::event::{Output, Reply, Speaker};
-
-/// One message, or the text of a reply.
-#[derive(Debug)]
-pub struct Utterance {
-    pub id: String,
-    pub position: usize,
-    /// The replies so far, itself included.
-    pub turn: usize,
-    pub speaker: Speaker,
-    pub text: String,
-    pub images: usize,
-    /// It was said in the middle of a task: by the agent before a call, or by the user before the agent had finished.
-    pub is_mid_task: bool,
-    /// What an answer answers.
-    pub question: Option<String>,
-}
-
-/// A skill that the user invoked. pi puts its text into the prompt.
-#[derive(Debug)]
-pub struct Skill<'a> {
-    pub name: &'a str,
-    /// The whole `<skill>` element.
-    pub text: &'a str,
-    /// What the user typed after the skill's name.
-    pub arguments: &'a str,
-}
-
-impl Utterance {
-    /// The skill that this prompt invokes.
-    pub fn skill(&self) -> Option<Skill<'_>> {
-        let (name, _) = self.text.strip_prefix("<skill name=\"")?.split_once("\" location=\"")?;
-        let closing = regex!(r"\n</skill>(?:\n\n|\z)").find(&self.text)?;
-        let (text, arguments) = self.text.split_at(closing.end());
-        matches!(self.speaker, Speaker::User | Speaker::Relay).then(|| Skill { name, text: text.trim_end(), arguments })
-    }
-}
-
-/// Whom a tool asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Asks {
-    TheUser,
-    /// Perhaps the user, or perhaps a service, as in `ask_docs`.
-    Someone,
-}
-
-/// Whom the tool of this name asks, if it asks.
-pub(super) fn asks(tool: &str) -> Option<Asks> {
-    let name: String = tool.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
-    let asks_user = regex!(
-        "^(?:ask|questions?|questionnaire|interview|clarify|askfollowupquestion|(?:ask|prompt)(?:user|human)[a-z]*|(?:request|get)?(?:user|human)(?:input|question|feedback))$"
-    );
-    let may_ask = || name.contains("question") || name.starts_with("ask") || name.contains("askuser");
-    if asks_user.is_match(&name) { Some(Asks::TheUser) } else { may_ask().then_some(Asks::Someone) }
-}
+/// A shorter text is what agents say in passing, such as "Now the tests", and no note.
+const SHORTEST_TEXT_NOTE_BYTES: usize = 40;
 
 /// All that was said on a branch.
 #[derive(Debug, Default)]
 pub struct Dialogue {
     /// Oldest first.
     pub utterances: Vec<Utterance>,
+    pub now: Option<Now>,
     /// Whether the last reply left the task unfinished.
     pub is_mid_task: bool,
+    /// The replies in the unfinished task.
+    pub task_turns: usize,
+    /// In that task.
+    pub(super) has_changed_files: bool,
     /// How the messages start that extensions have queued in the user's name.
     relayed: Vec<String>,
+    /// The turn that an earlier release asked to begin with a note as text.
+    text_note_turn: Option<usize>,
     turn: usize,
 }
 
 impl Dialogue {
-    /// Takes each reply of the agent. One that `has_stalled` is a note with no call, and does not end the task.
-    pub(super) fn reply(&mut self, id: &str, position: usize, reply: &Reply, has_stalled: bool) {
+    /// Takes each reply of the agent.
+    pub(super) fn reply(&mut self, id: &str, position: usize, reply: &Reply) {
         self.turn += 1;
         // What comes with a question is said to the user, as a last reply is.
-        self.is_mid_task = has_stalled || !reply.calls.iter().all(|call| asks(&call.tool) == Some(Asks::TheUser));
+        self.is_mid_task = !reply.calls.iter().all(|call| call.tool == Tool::Question);
         if !reply.text.trim().is_empty() {
             self.say(id, position, Speaker::Agent, reply.text.trim(), 0);
         }
-        self.is_mid_task = has_stalled || !reply.calls.is_empty();
+        self.is_mid_task = !reply.calls.is_empty();
+        if self.is_mid_task {
+            self.task_turns += 1;
+            self.take_text_note();
+        } else {
+            self.task_turns = 0;
+            self.has_changed_files = false;
+        }
+        for Note { learnt, now } in reply.calls.iter().filter_map(Note::of) {
+            if !learnt.is_empty() {
+                self.say(id, position, Speaker::Note, &learnt, 0);
+            }
+            let now = Now { id: id.to_owned(), text: now, position, turn: self.turn, is_inherited: false };
+            self.now = Some(now).filter(|now| !now.text.is_empty());
+        }
+    }
+
+    pub(super) fn expect_text_note(&mut self) {
+        self.text_note_turn = Some(self.turn + 1);
+    }
+
+    /// The task has gone on after the latest reply, so if that was asked to be a note, it is one.
+    pub(super) fn take_text_note(&mut self) {
+        if let Some(said) = self.utterances.last_mut()
+            && Some(said.turn) == self.text_note_turn
+            && said.speaker == Speaker::Agent
+            && said.text.len() >= SHORTEST_TEXT_NOTE_BYTES
+        {
+            said.speaker = Speaker::Note;
+        }
     }
 
     pub(super) fn say(&mut self, id: &str, position: usize, mut speaker: Speaker, text: &str, images: usize) {
+        // pi delivers steering messages before follow-ups, whichever were queued first.
         if speaker == Speaker::User
             && let Some(at) = self.relayed.iter().position(|start| text.starts_with(start))
         {
-            self.relayed.drain(..=at);
+            self.relayed.remove(at);
             speaker = Speaker::Relay;
+        }
+        // What it quotes is here already.
+        if speaker == Speaker::HandOver && self.utterances.iter().any(|said| said.is_inherited) {
+            return;
         }
         self.utterances.push(Utterance {
             id: id.to_owned(),
@@ -98,16 +89,23 @@ impl Dialogue {
             text: text.to_owned(),
             images,
             is_mid_task: self.is_mid_task,
-            question: None,
+            follows_changes: self.has_changed_files,
+            ..Utterance::default()
         });
     }
 
     /// Takes each result, of which a question tool's is the user's word.
     pub(super) fn answer(&mut self, id: &str, position: usize, call: &Call, output: &Output) {
-        if asks(&output.tool) == Some(Asks::TheUser) && !output.has_failed {
-            self.say(id, position, Speaker::Answer(output.tool.clone()), &output.text, output.images);
+        if call.tool == Tool::Question && !output.is_error {
+            self.say(id, position, Speaker::Answer(call.name.clone()), &output.text, output.images);
             self.utterances.last_mut().into_iter().for_each(|last| last.question = Some(call.arguments.clone()));
         }
+    }
+
+    /// Makes an earlier session's prompts and notes this one's own older ones.
+    pub(super) fn inherit(&mut self, position: usize, legacy: Legacy) {
+        self.utterances.extend(legacy.said.into_iter().map(|said| Utterance { position, is_inherited: true, ..said }));
+        self.now = legacy.now.map(|now| Now { position, is_inherited: true, ..now });
     }
 
     /// The next prompt that starts so is an extension's.
@@ -115,11 +113,17 @@ impl Dialogue {
         self.relayed.extend((!start.is_empty()).then(|| start.to_owned()));
     }
 
-    /// What another extension took out of the context must not come back through us.
+    /// What another extension took out of the context must not come back through us. `text` is all that it left.
     pub(super) fn edit(&mut self, position: usize, text: &str) {
-        if let Ok(at) = self.utterances.binary_search_by_key(&position, |utterance| utterance.position) {
-            self.utterances[at].text = text.to_owned();
-            self.utterances[at].images = 0;
+        let first = self.utterances.partition_point(|said| said.position < position);
+        for said in self.utterances[first..].iter_mut().take_while(|said| said.position == position) {
+            said.images = 0;
+            if said.speaker != Speaker::Note {
+                said.text = text.to_owned();
+            } else if !text.contains(&said.text) {
+                said.text.clear();
+            }
         }
+        self.now.take_if(|now| now.position == position && !text.contains(&now.text));
     }
 }

@@ -1,23 +1,17 @@
-//! What a session entry means for the conversation. Each is made from its entry alone, so many can be made at once.
+//! What a session entry means for the conversation.
 
-use regex::regex;
 use serde::Deserialize;
 
-use super::bill::Billing;
-use super::call::{Call, Printed};
-use super::cue::Cue;
+use super::legacy::Legacy;
 use super::pins::PinChange;
-use crate::session::{self, Agent, Block, Body, Ending, Entry, Json, Role, Stop, ToolResult, Usage};
+use super::speaker::Speaker;
+use crate::action::{Call, Printed};
+use crate::session::Usage;
 use crate::text::cut::char_count;
-use crate::text::tokens::{CHARS_PER_TOKEN, estimate};
+use crate::text::tokens::estimate;
 
 /// pi's own estimate for an image.
 pub const IMAGE_CHARS: usize = 4_800;
-/// Some providers report zeros, and none caches a prompt this short.
-const SMALLEST_TELLING_PROMPT: f64 = 1_024.0;
-/// A session may claim any size. No reply or result is larger than this.
-const MAX_CLAIMED_CHARS: usize = 4_000_000;
-const STUB_LINK: &str = ": history_get ";
 
 #[derive(Clone, Debug, Default)]
 pub struct Event {
@@ -25,7 +19,10 @@ pub struct Event {
     /// Milliseconds since 1970.
     pub time: Option<u64>,
     pub kind: Kind,
-    pub billing: Billing,
+    /// What the provider charged for the request behind it: a reply, a failed attempt, a summary or a refresh.
+    pub charged: Option<Usage>,
+    /// Whether the provider's fast tier served that request.
+    pub is_fast: bool,
     /// The size of its images as they are sent, in base64.
     pub image_bytes: usize,
 }
@@ -34,22 +31,27 @@ pub struct Event {
 pub enum Kind {
     /// The assistant's answer to one request. It begins a turn.
     Reply(Reply),
-    /// The provider rejected a request for the thinking in it.
-    Refusal {
+    /// A request ended in an error.
+    Failed {
         model: String,
+        error: String,
     },
-    /// The provider rejected a request for its size in bytes.
-    TooLarge,
+    /// pi takes that error for a request that was too long.
+    Overflow,
     Output(Output),
     /// Any other part of the conversation.
     Message {
         speaker: Speaker,
         text: String,
         images: usize,
+        /// What the agent's own program or an editor added to it.
+        notice_chars: usize,
     },
     System {
         chars: usize,
         changes_tools: bool,
+        /// The size of each of pi-stow's tools that it adds, and 0 for each that it removes.
+        our_tools: Vec<(&'static str, usize)>,
     },
     /// `text` and `chars` are the replacement's.
     Edit {
@@ -72,10 +74,14 @@ pub enum Kind {
     Relayed {
         start: String,
     },
-    Cue {
-        cue: Cue,
-        images: usize,
+    Aside {
+        aside: Aside,
+        chars: usize,
     },
+    /// The user asked for a checkpoint, with words for the agent's note.
+    Wish(String),
+    /// The session starts from the hand-over of another.
+    Continued(Legacy),
     /// The user went back to before a checkpoint.
     WentBack,
     /// The user pinned a rule or a file, or took a pin away.
@@ -85,18 +91,18 @@ pub enum Kind {
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Speaker {
-    User,
-    /// The user, through the question tool of this name.
-    Answer(String),
-    Agent,
-    /// A command that the user ran, and its output.
-    UserCommand,
-    /// An extension, in the user's name. It may be passing on what the user wrote elsewhere.
-    Relay,
-    Extension(String),
-    BranchSummary,
+/// What pi-stow itself says to the agent. It joins a message that is sent anyway, until the next compaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Aside {
+    NoteRequest,
+    /// Which pins have come or gone.
+    Pins,
+    /// The others are messages of their own that earlier releases left in sessions. This asked for a note as text.
+    TextNoteRequest,
+    /// It followed a note that came with no call.
+    GoOn,
+    Pictures,
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +128,8 @@ pub struct CheckpointRecord {
     pub stands_in: bool,
     /// The size at which pi would have compacted.
     pub token_limit: Option<usize>,
+    /// Whether it is a single message, with no turn after it, because the provider refuses the usual shape.
+    pub plain: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -145,7 +153,8 @@ pub struct Output {
     pub tool: String,
     pub text: String,
     pub images: usize,
-    pub has_failed: bool,
+    pub is_error: bool,
+    pub is_ending_unknown: bool,
     pub cut: Option<Cut>,
     /// The id or handle that `history_get` resolved, and the size of its reply.
     pub fetched: Option<(String, usize)>,
@@ -173,47 +182,6 @@ pub struct StageSaving {
     pub saved: f64,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Details<'a> {
-    stow: Json<'a>,
-    fetched: Json<'a>,
-    todos: Json<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Fetched {
-    id: String,
-    chars: usize,
-}
-
-/// The fields of all our `custom` entries.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Data {
-    start: String,
-}
-
-/// The id of the result that `text` stands for, if it is one of the stubs that earlier releases left in sessions.
-pub fn stub_target(text: &str) -> Option<&str> {
-    let inside = text.strip_prefix('[')?.strip_suffix(']').filter(|inside| !inside.contains('\n'))?;
-    Some(inside.rsplit_once(STUB_LINK)?.1)
-}
-
-impl Speaker {
-    pub fn role(&self) -> Role {
-        match self {
-            Self::User | Self::Relay => Role::User,
-            Self::Answer(_) => Role::ToolResult,
-            Self::Agent => Role::Assistant,
-            Self::UserCommand => Role::BashExecution,
-            Self::Extension(_) => Role::Custom,
-            Self::BranchSummary => Role::Summary,
-        }
-    }
-}
-
 impl Reply {
     /// Text and thinking.
     pub fn said_chars(&self) -> usize {
@@ -234,38 +202,21 @@ impl Output {
 
 impl<'a> From<&'a Output> for Printed<'a> {
     fn from(output: &'a Output) -> Self {
-        Self { text: &output.text, has_failed: output.has_failed, is_cut: output.cut.is_some() }
+        let Output { is_error, is_ending_unknown, .. } = *output;
+        Self { text: &output.text, is_error, is_ending_unknown, is_cut: output.cut.is_some() }
     }
 }
 
 impl Event {
-    /// One of pi's entries. What is malformed or unknown counts as empty.
-    pub fn parse(line: &[u8]) -> Self {
-        Agent::Pi.entry(line).map(|entry| Self::of(&entry)).unwrap_or_default()
-    }
-
-    pub fn of(entry: &Entry) -> Self {
-        let kind = kind_of(entry).unwrap_or_default();
-        let image_bytes = entry.blocks().iter().map(|block| match block {
-            Block::Image { data, .. } => data.len(),
-            _ => 0,
-        });
-        Self {
-            id: entry.id().into_owned(),
-            time: entry.time(),
-            kind,
-            billing: Billing::of(entry),
-            image_bytes: image_bytes.sum(),
-        }
-    }
-
     /// The size of a message's content.
     pub fn chars(&self) -> Option<usize> {
         match &self.kind {
             Kind::Reply(reply) => Some(reply.said_chars() + reply.calls.iter().map(|call| call.chars).sum::<usize>()),
             Kind::Output(output) => Some(output.chars()),
-            Kind::Message { text, images, .. } => Some(char_count(text) + images * IMAGE_CHARS),
-            Kind::Cue { cue, images } => Some(cue.text().len() + images * IMAGE_CHARS),
+            Kind::Message { text, images, notice_chars, .. } => {
+                Some(char_count(text) + notice_chars + images * IMAGE_CHARS)
+            }
+            Kind::Aside { chars, .. } => Some(*chars),
             _ => None,
         }
     }
@@ -274,110 +225,5 @@ impl Event {
 impl From<Kind> for Event {
     fn from(kind: Kind) -> Self {
         Self { kind, ..Self::default() }
-    }
-}
-
-fn kind_of(entry: &Entry) -> Option<Kind> {
-    let text = || entry.text(|_| false).into_owned();
-    let message = |speaker| Kind::Message { speaker, text: text(), images: entry.image_count() };
-    Some(match &entry.body {
-        Body::User(_) => message(Speaker::User),
-        Body::Custom { custom_type, .. } => match Cue::of_custom_type(custom_type) {
-            Some(cue) => Kind::Cue { cue, images: entry.image_count() },
-            None => message(Speaker::Extension(custom_type.to_string())),
-        },
-        Body::BashExecution { is_hidden: false, .. } => message(Speaker::UserCommand),
-        Body::BranchSummary(_) => message(Speaker::BranchSummary),
-        Body::Assistant(recorded) => return reply(entry, recorded),
-        Body::ToolResult(result) => Kind::Output(output(entry, result)),
-        Body::System { chars, changes_tools } => Kind::System { chars: *chars, changes_tools: *changes_tools },
-        Body::Compaction(compaction) => self::compaction(compaction),
-        Body::ContextEdit { target, .. } => {
-            let text = entry.text(|_| true).into_owned();
-            let is_ours = stub_target(&text) == Some(target);
-            let chars = char_count(&text) + entry.image_count() * IMAGE_CHARS;
-            Kind::Edit { target: target.to_string(), text, chars, is_ours }
-        }
-        Body::Label { target, label } => Kind::Label { target: target.to_string(), is_set: label.is_some() },
-        Body::Usage { is_cache_warm: true, .. } => Kind::CacheWarmed,
-        Body::CustomData { custom_type, data } => match &**custom_type {
-            "pi-stow.pin" => Kind::Pin(data.parse()?),
-            "pi-stow.relayed" => Kind::Relayed { start: data.parse::<Data>()?.start },
-            "pi-stow.tools" => Kind::System { chars: 0, changes_tools: true },
-            "pi-stow.went-back" => Kind::WentBack,
-            "stow-stats-cleared" => Kind::StatsCleared,
-            _ => return None,
-        },
-        _ => return None,
-    })
-}
-
-fn compaction(compaction: &session::Compaction) -> Kind {
-    let first_kept = match &compaction.first_kept {
-        Some(session::FirstKept::Position(position)) => FirstKept::Position(*position),
-        Some(session::FirstKept::Id(id)) => FirstKept::Id(id.to_string()),
-        None => FirstKept::Id(String::new()),
-    };
-    let details: Details = compaction.details.parse().unwrap_or_default();
-    let other = if compaction.is_from_extension { Author::Extension } else { Author::Pi };
-    let author = details.stow.parse().map_or(other, Author::Us);
-    Kind::Compaction { chars: char_count(&compaction.summary), first_kept, author }
-}
-
-/// `None` for a failed, aborted or empty attempt, which pi does not send again.
-fn reply(entry: &Entry, recorded: &session::Reply) -> Option<Kind> {
-    let model = recorded.model.to_string();
-    if recorded.blocks.is_empty() || matches!(recorded.stop, Stop::Error | Stop::Aborted) {
-        return refusal(recorded.error_message.as_deref()?, model);
-    }
-    let mut reply = Reply {
-        calls: entry.calls().map(Call::of).collect(),
-        model,
-        usage: recorded.usage.filter(|usage| usage.prompt() >= SMALLEST_TELLING_PROMPT),
-        lost_reasoning: recorded.dropped_reasoning > 0,
-        ..Reply::default()
-    };
-    for block in &recorded.blocks {
-        match block {
-            Block::Text(text) => reply.text.extend([if reply.text.is_empty() { "" } else { "\n" }, &**text]),
-            Block::Thinking(thinking) => {
-                reply.thinking_chars += char_count(&thinking.text);
-                reply.is_signed |= thinking.signature_bytes > 0;
-            }
-            Block::Call(_) | Block::Image { .. } => {}
-        }
-    }
-    // Signed thinking is recorded as a summary at most, and the provider reads all of it again.
-    if let Some(usage) = reply.usage.filter(|_| reply.is_signed) {
-        let visible = char_count(&reply.text) + reply.calls.iter().map(|call| call.chars).sum::<usize>();
-        let hidden = usage.reasoning.filter(|&tokens| tokens > 0.0).unwrap_or(usage.output - estimate(visible) as f64);
-        let hidden_chars = (hidden as usize).saturating_mul(CHARS_PER_TOKEN).min(MAX_CLAIMED_CHARS);
-        reply.thinking_chars = reply.thinking_chars.max(hidden_chars);
-    }
-    Some(Kind::Reply(reply))
-}
-
-/// What a provider's error says of the request, if it is something that we can mend.
-fn refusal(error: &str, model: String) -> Option<Kind> {
-    if regex!(r"(?i-u)signature`? in `?thinking|thinking`? block is bound|prefix_binding").is_match(error) {
-        return Some(Kind::Refusal { model });
-    }
-    regex!(r"(?i-u)\b413\b|(?:request|payload|entity)[ _]too[ _]large").is_match(error).then_some(Kind::TooLarge)
-}
-
-fn output(entry: &Entry, result: &ToolResult) -> Output {
-    let details: Details = result.details.parse().unwrap_or_default();
-    let text = entry.text(|_| false).into_owned();
-    let bounded = |cut: Cut| Cut { before: cut.before.min(MAX_CLAIMED_CHARS), after: cut.after.min(text.len()), ..cut };
-    Output {
-        call_id: result.call_id.to_string(),
-        tool: entry.tool_name().unwrap_or("tool").to_owned(),
-        images: entry.image_count(),
-        // Older versions of pi report a failed command in the text alone.
-        has_failed: result.is_error || (&*result.tool == "bash" && Ending::of(&text).status.is_some()),
-        cut: details.stow.parse().map(bounded),
-        fetched: details.fetched.parse().map(|Fetched { id, chars }| (id, chars.min(MAX_CLAIMED_CHARS))),
-        todos: details.todos.raw().to_owned(),
-        text,
     }
 }

@@ -3,8 +3,8 @@
 use regex::regex;
 use serde_json::Value;
 
-use super::call::Call;
 use super::event::Output;
+use crate::action::Call;
 use crate::shell::{Fate, Run};
 use crate::text::cut::{head, one_line};
 use crate::text::redact::redact;
@@ -46,12 +46,9 @@ impl Jobs {
     pub(super) fn note(&mut self, position: usize, turn: usize, call: &Call, runs: &[Run], output: &Output) {
         let notice = head(&output.text, NOTICE_CHARS);
         // A file or a search may show a job's id without saying anything of the job.
-        if !matches!(
-            call.tool.as_str(),
-            "read" | "edit" | "write" | "grep" | "find" | "ls" | "history_get" | "history_search"
-        ) {
+        if call.tool.is_shell() || call.tool.is_foreign() {
             self.end_reported(notice, &call.arguments);
-            let was_started = !output.has_failed && says_started(notice, call);
+            let was_started = !output.is_error && says_started(notice, call);
             let id = was_started.then(|| id_in(notice)).flatten();
             // Asking after a job gets a reply much like the one that started it.
             if was_started && (id.is_none() || self.running.iter().all(|job| job.id != id)) {

@@ -1,21 +1,19 @@
-//! A branch as turns and blocks, with its files, failures, usage and savings. It is a pure function of the
-//! entries pushed into it: no clock and no disk. Pruning, checkpoints, the report and the statistics read it.
+//! A branch as turns of actions, with its dialogue and notes. It is a pure function of the entries pushed into it:
+//! no clock and no disk. Checkpoints, the listing, the bill and the report read it.
 
-mod bill;
 mod branch;
-mod call;
 mod checks;
 mod commits;
 mod contents;
 mod context;
-mod cue;
 mod cuts;
 mod dialogue;
 mod event;
-mod failures;
 mod files;
 mod jobs;
+mod legacy;
 mod note;
+mod parse;
 mod pictures;
 mod pins;
 mod plan;
@@ -23,31 +21,33 @@ mod protect;
 mod reasoning;
 mod record;
 mod recorded;
+mod refusals;
 mod results;
+mod scale;
+mod speaker;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod usage;
 
-pub use bill::{Amount, Bill, Billing, Cause, Comparison, Miss, Scale, Sizes, Statement};
 pub use branch::Transcript;
-pub use call::{Call, Printed, Subject};
-pub use checks::Worked;
-pub use commits::Commit;
-pub use contents::{Standing, Touch, with_plain_line_ends};
-pub use context::Context;
-pub use cue::Cue;
-pub use dialogue::Utterance;
-pub use event::{
-    Author, CheckpointRecord, Cut, Event, FirstKept, IMAGE_CHARS, Kind, Output, Reply, Speaker, stub_target,
-};
-pub use failures::{Unmended, reports_failure};
+pub use checks::CheckRun;
+pub use commits::Committing;
+pub use contents::{View, with_plain_line_ends};
+pub use context::{Context, Turn};
+pub use cuts::handle_in;
+pub use event::{Aside, Author, CheckpointRecord, Cut, Event, FirstKept, IMAGE_CHARS, Kind, Output, Reply};
 pub use files::File;
 pub use jobs::Job;
-pub use note::{Note, NoteStage};
+pub use legacy::Legacy;
+pub use note::{Note, NoteStage, Now};
+pub use parse::stub_target;
+pub use pictures::Attachment;
 pub use pins::{Pin, PinKind};
 pub use protect::Protect;
 pub use record::Record;
 pub use recorded::Recorded;
 pub use results::Results;
+pub use scale::Scale;
+pub use speaker::{Speaker, Utterance};

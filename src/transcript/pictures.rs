@@ -15,7 +15,7 @@ pub struct Attachment {
 pub struct Pictures {
     /// The position of each entry that has images, and their size as base64.
     weights: Vec<(usize, usize)>,
-    /// Of the latest prompt and those that it interrupted, each after the position at which it was last shown.
+    /// Of the latest prompt and those that it interrupted, each after its position.
     of_task: Vec<(usize, Attachment)>,
     /// The least that images weighed in a request which the provider refused as too large.
     pub refused_bytes: Option<usize>,
@@ -40,24 +40,18 @@ impl Pictures {
         }
     }
 
-    /// A message at `position` has repeated the pictures that a checkpoint took out.
-    pub(super) fn show_again(&mut self, position: usize, start: usize) {
-        for (shown_at, _) in self.of_task.iter_mut().filter(|(shown_at, _)| *shown_at < start) {
-            *shown_at = position;
-        }
-    }
-
     /// What another extension took out of the context must not come back through us.
     pub(super) fn forget(&mut self, id: &str) {
         self.of_task.retain(|(_, attachment)| attachment.id != id);
     }
 
-    /// `start` is the first position in the request that was refused.
-    pub(super) fn hear_refusal(&mut self, start: usize) {
+    /// `start` is the first position in a request that had too many bytes. Returns whether images are the cause.
+    pub(super) fn hear_refusal(&mut self, start: usize) -> bool {
         let bytes = self.bytes_from(start);
         if bytes >= LEAST_TELLING_BYTES {
             self.refused_bytes = Some(self.refused_bytes.map_or(bytes, |earlier| earlier.min(bytes)));
         }
+        bytes >= LEAST_TELLING_BYTES
     }
 
     pub fn bytes_from(&self, position: usize) -> usize {
@@ -67,7 +61,7 @@ impl Pictures {
 
     /// The task's pictures that would leave the context with everything before `first_kept`.
     pub(super) fn of_task_before(&self, first_kept: usize) -> Vec<&Attachment> {
-        let leaving = self.of_task.iter().filter(|(shown_at, _)| *shown_at < first_kept);
+        let leaving = self.of_task.iter().filter(|(position, _)| *position < first_kept);
         leaving.map(|(_, attachment)| attachment).collect()
     }
 }

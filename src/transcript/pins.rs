@@ -1,4 +1,4 @@
-//! The rules and files that the user has pinned with `/stow pin`, which every later checkpoint quotes.
+//! The rules and files that the user has pinned with `/stow pin`, and which of them the agent has in view.
 
 use serde::Deserialize;
 
@@ -20,6 +20,8 @@ pub enum PinKind {
 pub struct Pin {
     pub kind: PinKind,
     pub text: String,
+    /// Where a file's path led, through any links, when it was pinned.
+    pub target: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -36,21 +38,37 @@ pub struct PinChange {
     action: Action,
     kind: PinKind,
     text: String,
+    target: Option<String>,
 }
 
-/// The pins of a branch, oldest first and each once.
+/// The pins of a branch.
 #[derive(Debug, Default)]
-pub struct Pins(pub Vec<Pin>);
+pub struct Pins {
+    /// Oldest first, and each once.
+    pub all: Vec<Pin>,
+    /// Those that the context says are pinned.
+    pub told: Vec<Pin>,
+}
 
 impl Pins {
     pub(super) fn apply(&mut self, change: PinChange) {
         if change.version != VERSION {
             return;
         }
-        let pin = Pin { kind: change.kind, text: change.text };
-        self.0.retain(|other| *other != pin);
+        let pin = Pin { kind: change.kind, text: change.text, target: change.target };
+        self.all.retain(|other| (other.kind, &other.text) != (pin.kind, &pin.text));
         if change.action == Action::Add {
-            self.0.push(pin);
+            self.all.push(pin);
         }
+    }
+
+    /// The hand-over quotes them.
+    pub(super) fn inherit(&mut self, rules: &[String]) {
+        self.all.extend(rules.iter().map(|rule| Pin { kind: PinKind::Rule, text: rule.clone(), target: None }));
+        self.tell_all();
+    }
+
+    pub(super) fn tell_all(&mut self) {
+        self.told.clone_from(&self.all);
     }
 }

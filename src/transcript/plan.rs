@@ -3,8 +3,8 @@
 use regex::regex;
 use serde_json::Value;
 
-use super::call::Call;
 use super::event::Output;
+use crate::action::Call;
 
 /// One line of a to-do list.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +51,7 @@ impl Item {
 
 impl Plan {
     pub(super) fn note(&mut self, id: &str, turn: usize, call: &Call, output: &Output) {
-        if output.has_failed || !regex!("(?i-u)todo|plan|task_?(?:create|update)").is_match(&call.tool) {
+        if output.is_error || !regex!("(?i-u)todo|plan|task_?(?:create|update)").is_match(&call.name) {
             return;
         }
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();

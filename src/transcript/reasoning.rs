@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::event::{Event, Kind};
-use crate::provider::{Binding, Model, binding_of, is_known};
+use crate::provider::{Binding, Model, Refusal, binding_of, is_known};
 
 #[derive(Debug, Default)]
 pub struct Reasoning {
@@ -29,7 +29,7 @@ impl Reasoning {
                     self.seen.entry(reply.model.clone()).or_insert(Binding::Dropped);
                 }
             }
-            Kind::Refusal { model } => {
+            Kind::Failed { model, error } if Refusal::of(error) == Some(Refusal::Thinking) => {
                 self.seen.insert(model.clone(), Binding::Refused);
                 self.messages_changed = position;
             }

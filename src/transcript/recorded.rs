@@ -36,6 +36,9 @@ pub struct Facts {
     pub ended: Option<u64>,
     /// The files of the sessions that `/stow continue` started it from.
     pub continued_from: Vec<String>,
+    pub name: Option<String>,
+    /// The lines that could not be read.
+    pub damaged_lines: usize,
 }
 
 /// The data of a `pi-stow.continued` entry.
@@ -60,11 +63,13 @@ impl Recorded {
 }
 
 fn parse(conversation: &Conversation, sender: SyncSender<Vec<Event>>) -> Result<Facts> {
-    let mut facts = Facts::default();
+    let mut facts =
+        Facts { name: conversation.name.clone(), damaged_lines: conversation.lost_lines, ..Facts::default() };
     let mut batch = Vec::new();
     let mut batch_start = 0;
     let send = |batch: Vec<Event>| sender.send(batch).map_err(|_| Error::Aborted);
     conversation.read(|entry, offset| {
+        facts.damaged_lines += usize::from(entry.is_none());
         entry.inspect(|entry| facts.note(entry));
         batch.push(entry.map(Event::of).unwrap_or_default());
         if offset > batch_start + BATCH_BYTES {

@@ -1,21 +1,20 @@
 //! The tool results of a branch, and how each bears on the earlier ones.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::call::{Call, digest};
-use super::contents::When;
-use super::dialogue::{Asks, asks};
+use super::cuts::is_marker;
 use super::event::Output;
 use super::files::Files;
 use super::protect::Protect;
 use super::record::{Keep, Record};
+use crate::action::{Action, Call, Tool, Verdict};
 use crate::shell::{Access, Span, is_instruction};
-use crate::text::cut::{head, tail};
+use crate::text::cut::tail;
 
-/// These two stay in memory for every result of a session, and are enough for a line about it.
-const OPENING_CHARS: usize = 300;
+/// This stays in memory for every result of a session, and is enough for a line about it.
 const ENDING_CHARS: usize = 600;
 /// Past a compaction, this many reports keep their text. No checkpoint has room for more.
 const REMEMBERED_REPORTS: usize = 8;
@@ -48,36 +47,37 @@ impl Results {
         Self { protect, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, place: Place, call: &Call, output: &Output) {
+    pub(super) fn add(&mut self, place: Place, call: &Call, action: &Action, output: &Output) {
         let Place { id, position, turn, cwd } = place;
-        let mut accesses = call.accesses(output, cwd);
-        accesses.retain(|_| !(output.has_failed && matches!(call.tool.as_str(), "read" | "write")));
-        let shown: Vec<_> = accesses.iter().filter(|(_, access)| !is_change(access)).collect();
+        let read: Vec<_> = action.files.iter().filter(|(_, access)| access.is_read()).collect();
         let mut record = Record {
             id: id.to_owned(),
             turn,
-            tool: output.tool.clone(),
+            tool: call.tool,
+            name: output.tool.clone(),
             subject: call.subject(cwd),
+            verdict: action.verdict,
+            reach: action.reach,
             text: Some(output.text.clone()),
-            opening: head(call.first_new_line().unwrap_or(&output.text), OPENING_CHARS).to_owned(),
-            ending: tail(output.text.trim_end(), ENDING_CHARS).to_owned(),
+            ending: ending_of(&output.text),
             chars: output.chars(),
-            lines: memchr::memchr_iter(b'\n', call.text_read(&output.text).trim_end().as_bytes()).count() + 1,
             images: output.images,
-            has_failed: output.has_failed,
-            keep: self.reason_to_keep(call, output, &shown, cwd),
+            keep: self.reason_to_keep(call, action, cwd),
             files: Vec::new(),
-            span: if let [(_, Access::Read(span))] = shown[..] { Some(*span) } else { None },
-            digest: digest(&output.text),
+            shows_only_files: call.tool == Tool::Read
+                || (call.tool.is_shell() && action.runs.iter().all(|run| run.is_chore)),
+            span: if let [(_, Access::Read(span))] = read[..] { Some(*span) } else { None },
+            digest: FxBuildHasher.hash_one(&output.text),
         };
         if record.keep.is_wanted() {
-            self.release_earlier_run(call.identity(cwd), position, &record);
+            let identity = FxBuildHasher.hash_one((&record.subject, &call.name, &call.arguments));
+            self.release_earlier_run(identity, position, &record);
         }
-        for (path, access) in accesses {
+        for (path, access) in &action.files {
             let index = self.files.index_of(path);
-            self.release_covered_views(index, &access);
-            self.files.note(index, &access, call, output, When { position, turn });
-            if !is_change(&access) && !record.files.contains(&index) {
+            self.release_covered_views(index, access);
+            self.files.note(index, access, call, output, position);
+            if access.is_read() && !record.files.contains(&index) {
                 record.files.push(index);
             }
         }
@@ -88,20 +88,21 @@ impl Results {
         self.records.insert(position, record);
     }
 
-    fn reason_to_keep(&self, call: &Call, output: &Output, shown: &[&(String, Access)], cwd: &str) -> Keep {
-        // A search that merely matched in a file did not read it.
-        let is_read = |(path, access): &&&(String, Access)| {
-            let name = path.rsplit('/').next().unwrap_or(path);
-            *access != Access::Peek || call.command.iter().chain(&call.path).any(|text| text.contains(name))
-        };
-        let read = || shown.iter().filter(is_read).map(|(path, _)| path);
+    fn reason_to_keep(&self, call: &Call, action: &Action, cwd: &str) -> Keep {
+        // A command may print a file and fail afterwards.
+        if action.verdict == Verdict::NotRun || (action.verdict == Verdict::Failed && !call.tool.is_shell()) {
+            return Keep::default();
+        }
+        let read = || action.files.iter().filter(|(_, access)| access.is_read()).map(|(path, _)| path);
         let mut instruction_files = call.instruction_files(cwd);
         instruction_files.extend(read().filter(|path| is_instruction(path)).cloned());
-        let is_protected = match asks(&output.tool).filter(|_| !output.has_failed) {
-            // The dialogue has the answer.
-            Some(Asks::TheUser) => false,
-            Some(Asks::Someone) => true,
-            None => read().chain([&output.tool]).any(|name| self.protect.covers(name)),
+        instruction_files.sort();
+        instruction_files.dedup();
+        let is_protected = match call.tool {
+            // The dialogue has these.
+            Tool::Question | Tool::Note => false,
+            Tool::MaybeQuestion => true,
+            _ => read().chain([&call.name]).any(|name| self.protect.covers(name)),
         };
         Keep { instruction_files, is_protected }
     }
@@ -112,8 +113,8 @@ impl Results {
         let Some(earlier) = earlier.and_then(|position| self.records.get_mut(&position)) else { return };
         let is_same_text = earlier.digest == record.digest && record.images == 0;
         // Another tool may give a new page or a new job for the same arguments.
-        let is_newer_state = record.is_command() || matches!(record.tool.as_str(), "grep" | "find" | "ls");
-        if is_same_text || (is_newer_state && !record.has_failed) {
+        let is_newer_state = record.tool.is_shell() || matches!(record.tool, Tool::Grep | Tool::List);
+        if is_same_text || (is_newer_state && record.verdict != Verdict::Failed) {
             earlier.keep = Keep::default();
         }
     }
@@ -128,7 +129,7 @@ impl Results {
         self.files.all[index].kept_views.retain(|position| {
             let Some(earlier) = self.records.get_mut(position) else { return false };
             // A command's output may hold more than this file's text, such as test results.
-            let seen = earlier.span.or((earlier.tool == "read").then_some(Span::WHOLE));
+            let seen = earlier.span.or((earlier.tool == Tool::Read).then_some(Span::WHOLE));
             if seen.is_some_and(|seen| covered.covers(seen)) {
                 earlier.keep = Keep::default();
             }
@@ -142,8 +143,7 @@ impl Results {
         let Some(record) = self.records.get_mut(&position).filter(|_| !is_ours) else { return };
         // What another extension took out of the context must not come back through us.
         record.text = Some(text.to_owned());
-        record.opening = head(text, OPENING_CHARS).to_owned();
-        record.ending = tail(text, ENDING_CHARS).to_owned();
+        record.ending = ending_of(text);
         self.files.forget_text_of(&record.files);
     }
 
@@ -156,21 +156,23 @@ impl Results {
     }
 
     /// Lets go of the text that has left the context, unless a checkpoint may need it.
-    pub(super) fn forget_before(&mut self, start: usize, is_open_failure: impl Fn(usize) -> bool) {
+    pub(super) fn forget_before(&mut self, start: usize) {
         self.unedited = self.unedited.split_off(&start);
         self.files.forget_unused_texts();
         let mut reports = 0;
-        for (&position, record) in self.records.range_mut(..start).rev() {
+        for (_, record) in self.records.range_mut(..start).rev() {
             reports += usize::from(record.is_report());
             let is_needed = record.keep.is_wanted()
                 || (record.is_report() && reports <= REMEMBERED_REPORTS)
-                || self.labelled.contains(&record.id)
-                || is_open_failure(position);
+                || self.labelled.contains(&record.id);
             record.text.take_if(|_| !is_needed);
         }
     }
 }
 
-fn is_change(access: &Access) -> bool {
-    matches!(access, Access::Edit | Access::MaybeEdit | Access::Write)
+/// The end of what the tool itself printed.
+fn ending_of(text: &str) -> String {
+    let lines = tail(text.trim_end(), 2 * ENDING_CHARS).split_inclusive('\n');
+    let printed: String = lines.filter(|line| !is_marker(line)).collect();
+    tail(printed.trim_end(), ENDING_CHARS).to_owned()
 }

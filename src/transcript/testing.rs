@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{Event, Protect, Transcript};
+use crate::bill::Bill;
 
 /// Its clock stands at 0.
 pub struct Branch {
     pub transcript: Transcript,
+    pub bill: Bill,
     pub lines: Vec<String>,
     /// These go on each reply.
     pub model: String,
@@ -32,13 +34,20 @@ impl Branch {
     pub fn protecting(patterns: &[&str]) -> Self {
         let protect = Protect::new(&patterns.iter().map(|&pattern| pattern.to_owned()).collect::<Vec<_>>()).unwrap();
         let transcript = Transcript::new("/home/me/app", protect);
-        Self { transcript, lines: Vec::new(), model: "m".into(), usage: Value::Null, thinks: false }
+        Self {
+            transcript,
+            bill: Bill::default(),
+            lines: Vec::new(),
+            model: "m".into(),
+            usage: Value::Null,
+            thinks: false,
+        }
     }
 
     /// Another branch made from the same entries.
     pub fn resumed(&self) -> Self {
         let mut resumed = Self { lines: self.lines.clone(), model: self.model.clone(), ..Self::new() };
-        self.lines.iter().for_each(|line| resumed.transcript.push(Event::parse(line.as_bytes())));
+        self.lines.iter().for_each(|line| resumed.follow(line));
         resumed
     }
 
@@ -47,8 +56,21 @@ impl Branch {
         entry["id"] = json!(id);
         entry["timestamp"] = entry.get("timestamp").cloned().unwrap_or(json!("1970-01-01T00:00:00.000Z"));
         self.lines.push(entry.to_string());
-        self.transcript.push(Event::parse(entry.to_string().as_bytes()));
+        self.follow(&entry.to_string());
         id
+    }
+
+    fn follow(&mut self, line: &str) {
+        self.bill.follow(Event::parse(line.as_bytes()), &mut self.transcript);
+    }
+
+    /// One of pi-stow's own entries.
+    pub fn custom(&mut self, name: &str, data: Value) -> String {
+        self.push(json!({"type": "custom", "customType": format!("pi-stow.{name}"), "data": data}))
+    }
+
+    pub fn note(&mut self, learnt: &str, now: &str) {
+        self.call("history_note", json!({"learnt": learnt, "now": now}), "Noted.");
     }
 
     pub fn message(&mut self, message: Value) -> String {
@@ -92,7 +114,12 @@ impl Branch {
     }
 
     pub fn fail(&mut self, command: &str) -> String {
-        self.call_with("bash", json!({"command": command}), json!({"content": text("error", 50), "isError": true}))
+        self.fail_with(command, &text("error", 50))
+    }
+
+    pub fn fail_with(&mut self, command: &str, output: &str) -> String {
+        let content = format!("{output}\n\nCommand exited with code 1");
+        self.call_with("bash", json!({"command": command}), json!({"content": content, "isError": true}))
     }
 
     pub fn edit(&mut self, path: &str, old: &str) {

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::testing::{Branch, text};
+use crate::action::Verdict;
 use crate::provider::{Binding, Model};
 
 fn model(id: &str) -> Model {
@@ -77,11 +78,8 @@ fn a_failure_closes_once_the_same_tests_have_passed() {
         let mut branch = Branch::new();
         branch.fail(failed);
         branch.bash(later, "ok");
-        assert_eq!(
-            !branch.transcript.failures.is_open(1) && !branch.transcript.failures.is_open(3),
-            closes,
-            "{failed}, then {later}"
-        );
+        let is_open = branch.transcript.checks.latest.iter().any(|run| run.verdict == Verdict::Failed);
+        assert_eq!(!is_open, closes, "{failed}, then {later}");
     }
 }
 
@@ -94,4 +92,24 @@ fn a_cache_that_outlived_a_pause_is_trusted_for_as_long() {
     branch.usage = json!({"cacheRead": 10_000, "cacheWrite": 10});
     branch.say("Still here.");
     assert_eq!(branch.transcript.terms(&claude).cache_lifetime_ms, 20 * 60_000);
+}
+
+#[test]
+fn an_overflow_shows_the_real_window_of_that_model() {
+    let mut branch = Branch { usage: json!({"input": 30_000}), ..Branch::new() };
+    branch.read("a.ts", 500);
+    let error = r#"400 {"n_prompt_tokens":36100,"n_ctx":32768}"#;
+    branch.message(json!({"role": "assistant", "model": "m", "stopReason": "error", "errorMessage": error}));
+    branch.custom("overflow", json!({"version": 1}));
+    assert_eq!(["m", "other"].map(|model| branch.transcript.refusals.window_of(model)), [Some(32_768), None]);
+}
+
+#[test]
+fn text_that_was_not_sent_yet_is_counted_at_the_density_that_usage_has_shown() {
+    let mut branch = Branch::new();
+    for turn in 0..3 {
+        branch.usage = json!({"input": 2_000 + turn * 9_000});
+        branch.call("read", json!({"path": "numbers.json"}), &"1.5,".repeat(3_000));
+    }
+    assert!((28_000.0..30_000.0).contains(&branch.transcript.tokens()), "{}", branch.transcript.tokens());
 }

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import type * as Pi from "@earendil-works/pi-coding-agent";
 import type { ModelEntry } from "../../../lib/native.js";
 import { findPi } from "../../../lib/programs.ts";
+import { hasLongRetention } from "../../../lib/retention.ts";
 import { warn } from "../terminal.ts";
 
 const PACKAGE = "@earendil-works/pi-coding-agent";
@@ -41,9 +42,8 @@ async function entriesOf(pi: typeof Pi): Promise<ModelEntry[]> {
   const { cacheWarming } = readJson(join(pi.getAgentDir(), "settings.json"));
   return runtime.getProviders().flatMap(({ id: provider }) => {
     const credential = pi.readStoredCredential(provider);
-    const stored = credential?.type === "api_key" ? credential.env?.PI_CACHE_RETENTION : undefined;
-    const longRetention = (stored || process.env.PI_CACHE_RETENTION) === "long";
-    return runtime.getModels(provider).map(({ id, cost, promptCache, contextWindow }) => {
+    return runtime.getModels(provider).map(({ id, cost, promptCache, contextWindow, compat }) => {
+      const longRetention = hasLongRetention({ compat }, credential);
       return { id, provider, cost, promptCache, contextWindow, longRetention, cacheWarming };
     });
   });

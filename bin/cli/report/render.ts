@@ -26,8 +26,10 @@ const ROLES = new Map([
 
 const percent = (part: number, whole: number): string => `${Math.round(whole ? (100 * part) / whole : 0)}%`;
 const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+/** A short session costs under a cent, and is not free. */
+const decimalsOf = (dollars: number): number => (dollars < 0.005 ? 4 : dollars < 100 ? 2 : 0);
 const amount = (cost: number, inDollars: boolean): string =>
-  inDollars ? `$${cost.toFixed(cost < 100 ? 2 : 0)}` : short(cost);
+  inDollars ? `$${cost.toFixed(decimalsOf(cost))}` : short(cost);
 const unitOf = (inDollars: boolean): string => (inDollars ? "" : ", in tokens at the input price");
 
 function billOf(figures: ReportFigures, inDollars: boolean): { plain: number; stowed: number } {
@@ -75,7 +77,7 @@ function estimatedRows(figures: ReportFigures, { width }: Style, paint: Paint): 
     replayedTurns < turns && `${counted(turns - replayedTurns, "turn")} ran with pi-stow, and needed no replay.`,
     inDollars && pricedTurns < turns && `Left out: ${counted(turns - pricedTurns, "turn")} with no known price`,
     `Checkpoints: ${figures.checkpoints}`,
-    `Further requests to read or look something up again: ${figures.detours}`,
+    `Further requests, to write a note or get something back: ${figures.detours}`,
     `Output compaction: ${short(figures.compactedTokens)} tokens out of ${counted(figures.compactedResults, "result")}`,
     `Largest context: ${short(figures.plainPeakTokens)} tokens, ${short(figures.stowedPeakTokens)} with pi-stow`,
   ];
@@ -90,7 +92,8 @@ function estimatedRows(figures: ReportFigures, { width }: Style, paint: Paint): 
 function sessionRow({ path, figures }: SessionReport, inDollars: boolean, { width, clean }: Style): string {
   const { plain, stowed } = billOf(figures, inDollars);
   const turns = counted(figures.turns, "turn").padStart(11);
-  const ending = ` ${turns} ${amount(plain, inDollars).padStart(6)} ${percent(stowed, plain).padStart(4)}`;
+  const cost = `${amount(plain, inDollars).padStart(6)} ${percent(stowed, plain).padStart(4)}`;
+  const ending = ` ${turns} ${plain > 0 ? cost : (figures.turns ? "no prices" : "").padStart(cost.length)}`;
   return `  ${clipped(clean(basename(path)), width - ending.length - 2)}${ending}`;
 }
 

@@ -1,79 +1,86 @@
-//! The latest calls, a line each with the outcome.
+//! Calls whose effect or answer cannot be seen in the project's files.
 
-use regex::regex;
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
 
 use super::page::{Part, Section};
 use super::source::{Source, brief};
+use crate::action::{Tool, Verdict};
 use crate::session::Ending;
-use crate::shell::Span;
-use crate::transcript::{Record, reports_failure};
+use crate::shell::Reach;
+use crate::text::cut::tail;
+use crate::transcript::Record;
 
-/// About fifteen calls: enough to show what was just tried, so that it is not tried again.
-const CALLS_BYTES: usize = 2_400;
-/// Output up to this size is quoted whole.
-pub const SHORT_OUTPUT_CHARS: usize = 160;
-const LINE_CHARS: usize = 80;
-/// Before these, reads and edits are left to the views, and a command is listed only by its latest run.
-const LATEST_CALLS: usize = 6;
-const LABEL: &str = "earlier calls, oldest first, each after its id; older reads, edits and repeats are left out";
+/// Enough for a link or an id, which a tool prints last.
+const OUTPUT_CHARS: usize = 160;
+/// Of the calls that are not known to change anything, only the latest show what was being tried.
+const MOST_UNKNOWN: usize = 5;
+/// Less than this of a report says too little to work from.
+const LEAST_REPORT_BYTES: usize = 1_000;
+const LABEL: &str = "calls that may have acted outside the project, oldest first, each after its id";
 
-pub fn calls(section: &mut Section, source: &Source) {
-    let mut room = CALLS_BYTES.min(section.room.saturating_sub(Part::data(LABEL, "").size()));
-    let mut lines = Vec::new();
-    let mut subjects = Vec::new();
-    for (rank, (position, record)) in source.leaving().enumerate() {
-        let is_on_file = matches!(record.tool.as_str(), "read" | "edit" | "write");
-        if rank >= LATEST_CALLS && (is_on_file || subjects.contains(&&record.subject)) {
-            continue;
-        }
-        subjects.push(&record.subject);
-        let line = format!("{} {} → {}", record.id, source.subject(record), outcome(position, record, source));
-        let Some(rest) = room.checked_sub(line.len() + 1) else { break };
-        room = rest;
-        lines.push(line);
-    }
-    lines.reverse();
-    if !lines.is_empty() {
-        section.add(Part::data(LABEL, &lines.join("\n")));
-    }
-}
-
-/// It quotes the output, and says "failed" only where pi or a check did.
-fn outcome(position: usize, record: &Record, source: &Source) -> String {
-    let output = Ending::of(&record.ending);
-    let commit = source.transcript.commits.standing.iter().rfind(|commit| commit.position == position);
-    let is_change = matches!(record.tool.as_str(), "edit" | "write");
-    let quoted = match (record.span, commit) {
-        _ if record.images > 0 => "an image".to_owned(),
-        (_, Some(commit)) => format!("committed {}", commit.line),
-        (Some(Span(first, _)), _) => format!("lines {first}-{}", first.saturating_add(record.lines - 1)),
-        _ if is_change && record.has_failed => brief(&record.opening, SHORT_OUTPUT_CHARS),
-        _ if record.tool == "edit" && !record.opening.is_empty() => {
-            format!("done: {}", brief(&record.opening, LINE_CHARS))
-        }
-        _ if is_change => "done".to_owned(),
-        _ if record.chars <= SHORT_OUTPUT_CHARS => {
-            brief(&output.body.trim().replace('\n', " ⏎ "), 2 * SHORT_OUTPUT_CHARS)
-        }
-        _ if record.is_report() => format!("{} lines, starting: {}", record.lines, brief(&record.opening, LINE_CHARS)),
-        _ => match verdict(output.body).filter(|_| record.files.is_empty()) {
-            Some(line) => format!("{} lines, among the last: {}", record.lines, brief(line, LINE_CHARS)),
-            None => format!("{} lines", record.lines),
-        },
+/// What was done outside the project, where no note covers it. Doing it again could do harm.
+pub fn outside(section: &mut Section, source: &Source, _: &[Part]) {
+    let mut subjects = FxHashSet::default();
+    let is_wanted = |record: &&Record| {
+        record.reach == Reach::Outside || (record.reach == Reach::Unknown && record.tool != Tool::Other)
     };
-    match output.status_line.trim() {
-        _ if source.transcript.failures.is_hidden_failure(position) => format!("a check in it failed: {quoted}"),
-        _ if !record.has_failed => quoted,
-        "" => format!("failed: {quoted}"),
-        status => format!("{status}: {quoted}"),
+    let calls =
+        source.uncovered().filter(is_wanted).filter(|record| subjects.insert((&record.subject, &record.ending)));
+    let mut calls: Vec<(usize, &Record)> = calls.enumerate().collect();
+    calls.sort_by_key(|(_, record)| Reverse(record.reach));
+    calls.truncate(calls.partition_point(|(_, record)| record.reach == Reach::Outside) + MOST_UNKNOWN);
+
+    let mut room = section.room.saturating_sub(Part::data(LABEL, "").size());
+    let mut lines = Vec::new();
+    for (age, record) in calls {
+        let line = format!("{} {} → {}", record.id, source.subject(record), outcome(record));
+        let Some(rest) = room.checked_sub(line.len() + 1) else { continue };
+        room = rest;
+        lines.push((Reverse(age), line));
+    }
+    lines.sort();
+    if !lines.is_empty() {
+        section.add(Part::data(LABEL, &lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n")));
     }
 }
 
-/// The line that says how a run went. One that reports a failure counts above any other.
-fn verdict(ending: &str) -> Option<&str> {
-    // The first line may be part of one.
-    let lines = || ending.lines().skip(usize::from(ending.contains('\n')));
-    let sums_up =
-        regex!(r"(?i-u)\b(?:ok|pass(?:ed|ing)?|success\w*|built|done|finished|changed|errors?|warnings?|problems?)\b");
-    lines().filter(|line| reports_failure(line)).last().or_else(|| lines().filter(|line| sums_up.is_match(line)).last())
+/// The end of the output, after pi's own word for a failure.
+fn outcome(record: &Record) -> String {
+    let ending = Ending::of(&record.ending);
+    let whole = brief(&ending.body.trim().replace('\n', " ⏎ "), usize::MAX);
+    let end = tail(&whole, OUTPUT_CHARS);
+    let output = if end.len() < whole.len() { format!("…{end}") } else { whole };
+    match ending.status_line.trim() {
+        "" if record.verdict == Verdict::Failed && !record.tool.is_shell() => format!("an error: {output}"),
+        "" => output,
+        status => format!("{status}: {output}"),
+    }
+}
+
+/// What a sub-agent or the web has returned is often what the agent is working through.
+pub fn reports(section: &mut Section, source: &Source, _: &[Part]) {
+    for record in source.uncovered().filter(|record| record.is_report() && !record.keep.is_wanted()) {
+        let room = section.room * 2 / 3;
+        let Some(text) = record.text.as_deref().filter(|_| room >= LEAST_REPORT_BYTES) else { continue };
+        let label = format!("{}, {}", brief(&source.subject(record), OUTPUT_CHARS), source.age(record.turn));
+        section.add(Part::data(&label, &source.quote(text, &record.id, room)));
+    }
+}
+
+/// The results from position `first` on, whole, for a checkpoint after which no turn stays.
+pub fn unseen(source: &Source, first: usize) -> Vec<Part> {
+    let records = source.transcript.results.records.range(first..).map(|(_, record)| record);
+    let quote = |record: &Record| {
+        let error =
+            if record.verdict == Verdict::Failed && !record.tool.is_shell() { ", which is an error" } else { "" };
+        let label = format!("the result of your latest call{error}: {}", source.subject(record));
+        Part::data(&label, record.text.as_deref().unwrap_or(&record.ending))
+    };
+    let mut parts: Vec<Part> = records.filter(|record| record.tool != Tool::Note).map(quote).collect();
+    parts.extend(
+        (!parts.is_empty()).then(|| Part::new("the task is still under way, and you were about to act on that", "")),
+    );
+    parts
 }

@@ -23,12 +23,16 @@ const START_PERCENT: usize = 65;
 pub struct Part {
     pub label: String,
     pub text: String,
+    /// The index of the utterance that it quotes, or stands in place of.
+    pub said: Option<usize>,
+    /// Parts are read in this order.
+    pub order: (usize, usize),
 }
 
 impl Part {
     /// What the user wrote, which is never altered.
     pub fn exact(label: &str, text: impl Into<String>) -> Self {
-        Self { label: disarmed(label).replace(['\n', '\r'], " "), text: text.into() }
+        Self { label: disarmed(label).replace(['\n', '\r'], " "), text: text.into(), said: None, order: (0, 0) }
     }
 
     pub fn new(label: &str, text: &str) -> Self {
@@ -38,6 +42,11 @@ impl Part {
     /// What came from a tool or a file.
     pub fn data(label: &str, text: &str) -> Self {
         Self::new(&format!("data: {label}"), text)
+    }
+
+    /// The same, in the place of the utterance `index`.
+    pub fn at(self, index: usize) -> Self {
+        Self { said: Some(index), ..self }
     }
 
     pub fn size(&self) -> usize {
@@ -56,16 +65,21 @@ pub struct Section {
     pub parts: Vec<Part>,
     /// The bytes that are still free.
     pub room: usize,
+    /// Whether anything did not fit.
+    pub has_left_out: bool,
 }
 
 impl Section {
     pub fn new(room: usize) -> Self {
-        Self { parts: Vec::new(), room }
+        Self { parts: Vec::new(), room, has_left_out: false }
     }
 
     /// Leaves out a part that does not fit, and says whether it did fit.
     pub fn add(&mut self, part: Part) -> bool {
-        let Some(room) = self.room.checked_sub(part.size()) else { return false };
+        let Some(room) = self.room.checked_sub(part.size()) else {
+            self.has_left_out = true;
+            return false;
+        };
         self.room = room;
         self.parts.push(part);
         true
@@ -85,6 +99,7 @@ impl Section {
             }
         }
         if text.is_empty() {
+            self.has_left_out |= left_out > 0;
             return;
         }
         if left_out > 0 {
@@ -116,7 +131,7 @@ pub fn render(introduction: impl Fn(&str) -> String, parts: &[Part]) -> String {
         hasher.update(key);
     };
     let mut page = introduction(&key);
-    for Part { label, text } in parts {
+    for Part { label, text, .. } in parts {
         page.push_str(&format!("\n\n[{key} {label}]"));
         page.extend([if text.is_empty() { "" } else { "\n" }, text.strip_suffix('\n').unwrap_or(text)]);
     }

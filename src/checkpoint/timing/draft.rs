@@ -5,8 +5,8 @@ use super::payoff::Payoff;
 use super::situation::Trigger;
 use crate::checkpoint::Extent;
 use crate::text::cut::char_count;
-use crate::text::tokens::CHARS_PER_TOKEN;
-use crate::transcript::{Author, CheckpointRecord, Event, FirstKept, IMAGE_CHARS, Kind};
+use crate::text::tokens::{CHARS_PER_TOKEN, estimate};
+use crate::transcript::{Author, CheckpointRecord, Event, FirstKept, IMAGE_CHARS, Kind, Transcript, Turn};
 
 /// For a model whose window is not known, and as a bound for any larger one.
 const LARGEST_LIMIT_TOKENS: usize = 400_000;
@@ -15,21 +15,11 @@ const TEXT_SHARE: f64 = 0.3;
 const KEPT_SHARE: f64 = 0.2;
 const PICTURES_SHARE: f64 = 0.2;
 /// A checkpoint that is not needed for room may keep more.
-const UNHURRIED_KEPT_SHARE: f64 = 0.5;
+const MOST_KEPT_SHARE: f64 = 0.5;
 /// The share of the limit on images that may stay, in the kept turns and as the prompt's pictures.
 const IMAGE_BYTES_SHARE: f64 = 0.4;
 /// Less would not hold the user's prompt and the agent's note.
 const LEAST_TEXT_BYTES: usize = 3_000;
-/// The text has more code for each edit in the latest turns, past the few that its usual size covers.
-const EDITING_TURNS: usize = 110;
-const FEW_EDITS: usize = 9;
-const CODE_BYTES_PER_EDIT: usize = 1_000;
-const MOST_MORE_CODE_BYTES: usize = 40_000;
-/// That is for a cache whose reads cost this share of a write. On a cheaper one, the request that a re-read takes
-/// costs little beside writing code that may never be used, so less is shown.
-const DEAR_CACHE_SHARE: f64 = 0.2;
-/// A re-read takes the user's time however cheap it is.
-const LEAST_CODE_WORTH: f64 = 0.5;
 
 /// Gives a checkpoint's text.
 pub type Writer<'a> = &'a dyn Fn(Extent) -> String;
@@ -39,7 +29,9 @@ pub struct Checkpoint {
     pub summary: String,
     /// `None` if no turn stays.
     pub first_kept_id: Option<String>,
-    /// The prompts whose pictures have to be shown again after it.
+    /// It is a single message, which quotes what the model has not acted on.
+    pub is_plain: bool,
+    /// The messages whose pictures join it.
     pub picture_ids: Vec<String>,
     pub trigger: Trigger,
     /// Whether the cache was lost anyway.
@@ -59,7 +51,8 @@ impl Checkpoint {
     /// What the branch gains when it is applied.
     pub fn event(&self) -> Event {
         let stands_in = self.trigger == Trigger::StandIn;
-        let record = CheckpointRecord { cold: self.is_cold, stands_in, token_limit: self.token_limit };
+        let record =
+            CheckpointRecord { cold: self.is_cold, stands_in, token_limit: self.token_limit, plain: self.is_plain };
         let first_kept = FirstKept::Id(self.first_kept_id.clone().unwrap_or_default());
         Kind::Compaction { chars: char_count(&self.summary), first_kept, author: Author::Us(record) }.into()
     }
@@ -71,32 +64,30 @@ pub(super) struct Draft<'a> {
     /// The position of the first entry that stays.
     first_kept: usize,
     first_kept_id: Option<String>,
-    kept_chars: usize,
-    pub kept_turns: usize,
+    /// The position from which the text quotes results whole.
+    first_unseen: usize,
+    /// Of the turns that stay, and of the pictures that join the text.
+    kept_tokens: f64,
+    /// A turn that only writes a note does not count.
+    kept_turns: usize,
     picture_ids: Vec<String>,
 }
 
-/// A share of what the limit leaves for the conversation, in characters.
-fn room(outlook: &Outlook, share: f64) -> usize {
-    let limit = outlook.token_limit().unwrap_or(usize::MAX).min(LARGEST_LIMIT_TOKENS) * CHARS_PER_TOKEN;
-    (limit.saturating_sub(outlook.transcript.context.system_chars()) as f64 * share) as usize
+/// A share of the tokens that the limit leaves for the conversation.
+fn room(outlook: &Outlook, share: f64) -> f64 {
+    let limit = outlook.token_limit().unwrap_or(usize::MAX).min(LARGEST_LIMIT_TOKENS);
+    (limit as f64 - outlook.system_tokens()).max(0.0) * share
 }
 
-/// An agent that is editing goes on editing the same files, and each stretch that it no longer sees costs a re-read.
-/// One that only reads and runs has no use for the code, and neither has a user who comes back after a long pause.
-/// A bound model's checkpoints are so rare that the usual size keeps its re-reads few.
-fn more_code(outlook: &Outlook) -> usize {
-    if outlook.is_cold || outlook.is_bound() {
-        return 0;
-    }
-    let transcript = outlook.transcript;
-    let latest_first = transcript.results.records.values().rev();
-    let recent = latest_first.take_while(|record| record.turn + EDITING_TURNS > transcript.turn);
-    let edits = recent.filter(|record| record.tool == "edit").count();
-    let bytes = (edits.saturating_sub(FEW_EDITS) * CODE_BYTES_PER_EDIT).min(MOST_MORE_CODE_BYTES);
-    let prices = outlook.terms.prices;
-    let worth = (prices.cached / prices.fresh / DEAR_CACHE_SHARE).clamp(LEAST_CODE_WORTH, 1.0);
-    (bytes as f64 * worth).round() as usize
+fn image_room(outlook: &Outlook) -> usize {
+    (outlook.image_limit as f64 * IMAGE_BYTES_SHARE) as usize
+}
+
+/// The turn from which the agent has not acted on results: the latest that did more than write a note. `None` if the
+/// latest turn ended its task.
+fn latest_work(transcript: &Transcript) -> Option<&Turn> {
+    let turns = transcript.context.turns();
+    turns.iter().rfind(|turn| !turn.is_only_note).or(turns.first()).filter(|_| transcript.dialogue.is_mid_task)
 }
 
 impl<'a> Draft<'a> {
@@ -107,52 +98,79 @@ impl<'a> Draft<'a> {
 
     /// Keeps all the turns that the user wants, or else is `None`.
     pub fn unhurried(outlook: &'a Outlook) -> Option<Self> {
-        Self::keeping(outlook, UNHURRIED_KEPT_SHARE).filter(|draft| draft.kept_turns == outlook.situation.keep_turns)
+        let keeps_all = |draft: &Self| draft.kept_turns == outlook.situation.keep_turns || draft.is_plain();
+        Self::keeping(outlook, MOST_KEPT_SHARE).filter(keeps_all)
+    }
+
+    /// The shape that every provider takes: one message from the user, and nothing after it.
+    pub fn plain(outlook: &'a Outlook) -> Self {
+        let transcript = outlook.transcript;
+        let first_unseen = latest_work(transcript).map_or(transcript.context.next_position(), |turn| turn.position);
+        let mut draft = Self { first_unseen, ..Self::keeping_nothing(outlook) };
+        draft.keep_pictures();
+        let with_images = transcript.results.records.range(first_unseen..).filter(|(_, record)| record.images > 0);
+        draft.picture_ids.extend(with_images.map(|(_, record)| record.id.clone()));
+        draft
+    }
+
+    fn is_plain(&self) -> bool {
+        self.first_unseen != usize::MAX
+    }
+
+    fn keeping_nothing(outlook: &'a Outlook) -> Self {
+        Self {
+            outlook,
+            first_kept: outlook.transcript.context.next_position(),
+            first_kept_id: None,
+            first_unseen: usize::MAX,
+            kept_tokens: 0.0,
+            kept_turns: 0,
+            picture_ids: Vec::new(),
+        }
     }
 
     fn keeping(outlook: &'a Outlook, kept_share: f64) -> Option<Self> {
         let transcript = outlook.transcript;
         let context = &transcript.context;
-        let image_room = (outlook.image_limit as f64 * IMAGE_BYTES_SHARE) as usize;
         let latest = context.turns().last()?;
+        if transcript.refusals.needs_plain(&outlook.situation.model.id) {
+            return Some(Self::plain(outlook));
+        }
         // What follows the latest reply has not been sent to the model yet, so that turn stays whatever its size.
         let has_unseen = context.chars_between(latest.position + 1, usize::MAX) > 0;
-        let mut draft = Self {
-            outlook,
-            first_kept: context.next_position(),
-            first_kept_id: None,
-            kept_chars: 0,
-            kept_turns: 0,
-            picture_ids: Vec::new(),
-        };
+        let mut draft = Self::keeping_nothing(outlook);
         let mut lost_thinking = 0;
-        for turn in context.turns().iter().rev().take(outlook.situation.keep_turns) {
+        for turn in context.turns().iter().rev() {
             lost_thinking += turn.bound_chars;
-            let chars = context.chars_between(turn.position, usize::MAX).saturating_sub(lost_thinking);
+            let tokens =
+                outlook.latest_tokens(context.chars_between(turn.position, usize::MAX).saturating_sub(lost_thinking));
+            // The agent has had no chance to act on the results that came with the request for a note.
+            let share = if draft.kept_turns == 0 && latest.is_only_note { MOST_KEPT_SHARE } else { kept_share };
             let fits =
-                chars <= room(outlook, kept_share) && transcript.pictures.bytes_from(turn.position) <= image_room;
-            let must_stay = has_unseen && draft.kept_turns == 0;
-            if !fits && !must_stay {
+                tokens <= room(outlook, share) && transcript.pictures.bytes_from(turn.position) <= image_room(outlook);
+            let must_stay = has_unseen && turn.position == latest.position;
+            if !must_stay && (!fits || draft.kept_turns == outlook.situation.keep_turns) {
                 break;
             }
             draft.first_kept = turn.position;
             draft.first_kept_id = Some(turn.id.clone());
-            draft.kept_chars = chars;
-            draft.kept_turns += 1;
+            draft.kept_tokens = tokens;
+            draft.kept_turns += usize::from(!turn.is_only_note);
         }
-        draft.keep_pictures(image_room);
+        draft.keep_pictures();
         Some(draft)
     }
 
     /// Carries over the pictures of the task in hand, the latest first, as far as there is room.
-    fn keep_pictures(&mut self, mut bytes_left: usize) {
-        let mut chars_left = room(self.outlook, PICTURES_SHARE);
+    fn keep_pictures(&mut self) {
+        let mut bytes_left = image_room(self.outlook);
+        let mut tokens_left = room(self.outlook, PICTURES_SHARE);
         for prompt in self.outlook.transcript.pictures_in_use_before(self.first_kept).iter().rev() {
-            let chars = prompt.count * IMAGE_CHARS;
-            if chars <= chars_left && prompt.bytes <= bytes_left {
-                chars_left -= chars;
+            let tokens = estimate(prompt.count * IMAGE_CHARS) as f64;
+            if tokens <= tokens_left && prompt.bytes <= bytes_left {
+                tokens_left -= tokens;
                 bytes_left -= prompt.bytes;
-                self.kept_chars += chars;
+                self.kept_tokens += tokens;
                 self.picture_ids.insert(0, prompt.id.clone());
             }
         }
@@ -160,22 +178,26 @@ impl<'a> Draft<'a> {
 
     /// The bytes of images in the turns that stay.
     pub fn kept_image_bytes(&self) -> usize {
-        self.outlook.transcript.pictures.bytes_from(self.first_kept)
+        self.outlook.transcript.pictures.bytes_from(self.first_kept.min(self.first_unseen))
     }
 
     /// The next request's size if the text has so many characters.
     pub fn tokens_with(&self, text_chars: usize) -> f64 {
-        self.outlook.tokens_of(self.outlook.transcript.context.system_chars() + text_chars + self.kept_chars)
+        self.outlook.system_tokens() + self.outlook.transcript.usage.scale().tokens(text_chars) + self.kept_tokens
     }
 
     pub fn write(self, write: Writer, trigger: Trigger) -> Checkpoint {
         let outlook = self.outlook;
-        let room = room(outlook, TEXT_SHARE).max(LEAST_TEXT_BYTES);
-        let summary = write(Extent { first_kept: self.first_kept, room, more_code: more_code(outlook) });
+        let tokens_per_byte = outlook.transcript.usage.scale().tokens(CHARS_PER_TOKEN) / CHARS_PER_TOKEN as f64;
+        let room = ((room(outlook, TEXT_SHARE) / tokens_per_byte) as usize).max(LEAST_TEXT_BYTES);
+        let goes_straight_on = outlook.transcript.dialogue.is_mid_task && !outlook.is_cold;
+        let summary =
+            write(Extent { first_kept: self.first_kept, room, first_unseen: self.first_unseen, goes_straight_on });
         let tokens_after = self.tokens_with(char_count(&summary));
         let payoff = Payoff::new(outlook, tokens_after);
         Checkpoint {
             summary,
+            is_plain: self.is_plain(),
             first_kept_id: self.first_kept_id,
             picture_ids: self.picture_ids,
             trigger,
@@ -184,7 +206,7 @@ impl<'a> Draft<'a> {
             tokens_before: outlook.tokens as usize,
             tokens_after: tokens_after as usize,
             token_limit: outlook.window_limit,
-            pays: payoff.pays(false),
+            pays: payoff.pays(),
             payback_turns: payoff.payback_turns(),
         }
     }

@@ -3,16 +3,15 @@
 use super::draft::{Checkpoint, Writer};
 use super::outlook::{FILLING_SHARE, Outlook};
 use super::payoff::Payoff;
-use super::planner::{CROWDED_TOKENS, Step, on_demand, plan};
-use super::situation::{Moment, Situation, Trigger};
+use super::planner::{CROWDED_TOKENS, due, on_demand};
+use super::situation::Trigger;
 use crate::provider::Wait;
-use crate::transcript::Transcript;
 
 /// For a session too young to show how fast it grows.
 const TYPICAL_TURN_TOKENS: f64 = 1_000.0;
 const TELLING_TURNS: usize = 5;
 /// The size of a request after a checkpoint, where there is too little yet to draft one.
-const TYPICAL_TOKENS_AFTER: f64 = 12_000.0;
+const TYPICAL_TOKENS_AFTER: f64 = 9_000.0;
 const MOST_TURNS_AHEAD: usize = 2_000;
 
 /// When the next checkpoint comes.
@@ -24,7 +23,7 @@ pub enum Expected {
         trigger: Trigger,
         tokens: usize,
         turns: usize,
-        /// A larger size that a task in progress has to reach, because its reasoning would be lost.
+        /// A larger size that a task in progress has to reach, by the settings or for its reasoning's sake.
         mid_task_tokens: Option<usize>,
     },
     /// The settings allow none unasked.
@@ -48,18 +47,19 @@ pub struct Forecast {
     pub checkpoint: Option<Checkpoint>,
 }
 
-pub fn forecast(transcript: &Transcript, situation: &Situation, write: Writer) -> Forecast {
-    let outlook = Outlook::new(transcript, situation);
-    let checkpoint = on_demand(&outlook, write);
-    let next = match plan(transcript, Moment::Prompt, situation, write) {
-        _ if !situation.allows_checkpoints => Expected::SwitchedOff,
+pub fn forecast(outlook: &Outlook, write: Writer) -> Forecast {
+    let transcript = outlook.transcript;
+    let checkpoint = on_demand(outlook, write);
+    let next = match due(outlook, false, write) {
+        _ if transcript.wish.is_some() => Expected::AtNextPrompt(Trigger::OnDemand),
+        _ if !outlook.situation.allows_checkpoints => Expected::SwitchedOff,
         _ if transcript.has_rival => Expected::LeftToRival,
-        Some(Step::Checkpoint(due)) => Expected::AtNextPrompt(due.trigger),
-        _ => extrapolate(&outlook, checkpoint.as_ref()),
+        Some(due) => Expected::AtNextPrompt(due.trigger),
+        None => extrapolate(outlook, checkpoint.as_ref()),
     };
     let is_warm = !outlook.is_cold && transcript.turn > 0;
     Forecast {
-        warm_for_ms: is_warm.then(|| warm_for_ms(&outlook)),
+        warm_for_ms: is_warm.then(|| warm_for_ms(outlook)),
         tokens: outlook.tokens as usize,
         token_limit: outlook.token_limit(),
         has_gone_back: transcript.has_gone_back,
@@ -71,7 +71,7 @@ pub fn forecast(transcript: &Transcript, situation: &Situation, write: Writer) -
 fn warm_for_ms(outlook: &Outlook) -> u64 {
     let context = &outlook.transcript.context;
     let now = outlook.situation.now;
-    let unwarmed_ms = outlook.terms.cache_lifetime_ms.saturating_sub(context.idle_ms(now));
+    let unwarmed_ms = outlook.terms.cache_left_ms(context.idle_ms(now)).unwrap_or(0);
     // pi warms only a request that it has sent since it started.
     let request_time = context.last_request_time().filter(|&time| Some(time) >= outlook.situation.started);
     let Some((now, request_time)) = now.zip(request_time) else { return unwarmed_ms };
@@ -93,8 +93,13 @@ fn extrapolate(outlook: &Outlook, now: Option<&Checkpoint>) -> Expected {
         } else {
             continue;
         };
-        let waits = trigger == Trigger::Pays && outlook.is_bound() && tokens < CROWDED_TOKENS;
-        let mid_task_tokens = waits.then_some(CROWDED_TOKENS.min(filling) as usize);
+        let mid_task_tokens = match trigger {
+            Trigger::Pays if !outlook.situation.allows_mid_task => filling,
+            Trigger::Pays if outlook.is_bound() => CROWDED_TOKENS.min(filling),
+            _ => tokens,
+        };
+        let mid_task_tokens =
+            (mid_task_tokens > tokens && mid_task_tokens.is_finite()).then_some(mid_task_tokens as usize);
         return Expected::AtSize { trigger, tokens: tokens as usize, turns, mid_task_tokens };
     }
     Expected::NotInSight
@@ -104,6 +109,6 @@ fn tokens_per_turn(outlook: &Outlook) -> f64 {
     let context = &outlook.transcript.context;
     match context.turns().len() {
         ..TELLING_TURNS => TYPICAL_TURN_TOKENS,
-        turns => outlook.tokens_of(context.chars_between(0, usize::MAX)) / turns as f64,
+        turns => outlook.latest_tokens(context.chars_between(0, usize::MAX)) / turns as f64,
     }
 }

@@ -3,7 +3,6 @@
 use globset::GlobBuilder;
 
 use super::situation::Situation;
-use crate::provider::Terms;
 use crate::text::tokens::estimate;
 use crate::transcript::Transcript;
 use crate::{Error, Result};
@@ -17,11 +16,19 @@ const LEAST_WORKING_TOKENS: usize = 12_000;
 /// The lowest limit on a request that a large provider documents is 20 MB, and the text needs its share.
 const MOST_IMAGE_BYTES: usize = 18_000_000;
 
+/// The window in pi's entry for the model, unless an overflow has shown it to be smaller.
+pub(super) fn window(transcript: &Transcript, situation: &Situation) -> Option<usize> {
+    situation.model.window.into_iter().chain(transcript.refusals.window_of(&situation.model.id)).min()
+}
+
+/// The largest request that leaves room for a reply.
+pub(super) fn usable(window: usize) -> usize {
+    window.saturating_sub(REPLY_TOKENS).max(window / 2)
+}
+
 /// The tokens at which the window is full. On a small window pi's own reserve would leave nothing.
-pub(super) fn window_limit(situation: &Situation, terms: &Terms) -> Option<usize> {
-    let window = situation.model.window?;
-    let usable = window.saturating_sub(REPLY_TOKENS).max(window / 2);
-    Some(terms.token_limit?.max(usable.min(PI_KEEPS_TOKENS)))
+pub(super) fn window_limit(window: usize, situation: &Situation) -> usize {
+    situation.model.token_limit_in(window).max(usable(window).min(PI_KEEPS_TOKENS))
 }
 
 /// The user's limit, raised to the least that leaves room for work.

@@ -14,5 +14,6 @@ mod tests;
 pub use draft::{Checkpoint, Writer};
 pub use forecast::{Expected, Forecast, forecast};
 pub use limits::{check_user_limit, user_limit};
+pub use outlook::Outlook;
 pub use planner::{Step, plan};
 pub use situation::{Moment, Situation, Trigger, keep_turns};

@@ -3,11 +3,16 @@
 
 use super::outlook::{NOTE_TOKENS, Outlook};
 
-/// Each checkpoint sends the agent on a few detours, which cost the user time and may turn into guesses. Where the
-/// cache is dear, money alone would call for one every dozen turns. So in mid-task one has to take out this much.
-const LEAST_SAVING_TOKENS_IN_MID_TASK: f64 = 24_000.0;
-/// A new task needs less of what came before, so there a smaller saving is worth having.
-const LEAST_SAVING_TOKENS: f64 = 8_000.0;
+/// Each checkpoint is a chance to forget, and halving their number costs almost nothing. Where the cache is dear,
+/// money alone would call for one every dozen turns. So one has to take out this much: most in mid-task, less where a
+/// new task needs less of what came before, and least where the cache is lost anyway.
+const LEAST_SAVING_IN_MID_TASK: f64 = 40_000.0;
+const LEAST_SAVING_AT_PROMPT: f64 = 25_000.0;
+const LEAST_SAVING_WHEN_COLD: f64 = 12_000.0;
+/// A small window would soon fill anyway, and then the rewrite would not be free. There this share of it is enough.
+const LEAST_SHARE_WHEN_COLD: f64 = 0.25;
+/// About every second note comes in a request of its own.
+const NOTE_REQUESTS: f64 = 0.5;
 /// It may leave at most this share of the context, or the next one would be due soon.
 const MOST_SHARE_LEFT: f64 = 0.7;
 /// What the agent is expected to read or look up again.
@@ -40,7 +45,7 @@ impl<'a> Payoff<'a> {
             outlook,
             tokens_before: outlook.tokens,
             tokens_after,
-            cached_before: outlook.tokens_of(outlook.transcript.context.intact_chars()),
+            cached_before: outlook.prompt_tokens(outlook.transcript.context.intact_chars()),
             turns_ahead: 0.0,
             is_cold: outlook.is_cold,
         }
@@ -58,8 +63,8 @@ impl<'a> Payoff<'a> {
             let cached = if self.is_cold { 0.0 } else { cached };
             cached * prices.cached + (tokens - cached) * prices.fresh
         };
-        let system_tokens = self.outlook.tokens_of(self.outlook.transcript.context.system_chars());
-        request_cost(self.tokens_after, system_tokens) - request_cost(self.tokens_before, self.cached_before)
+        request_cost(self.tokens_after, self.outlook.system_tokens())
+            - request_cost(self.tokens_before, self.cached_before)
     }
 
     /// What each later request costs less.
@@ -75,29 +80,31 @@ impl<'a> Payoff<'a> {
     }
 
     /// The rewrite, the re-reads and the note.
-    fn whole_cost(&self, is_mid_task: bool) -> f64 {
+    fn whole_cost(&self) -> f64 {
         let prices = self.outlook.terms.prices;
-        let note_cost = if is_mid_task { NOTE_TOKENS * prices.output } else { 0.0 };
-        self.rewrite_cost() + REREAD_TOKENS * prices.fresh + note_cost
+        let note_cost = NOTE_TOKENS * prices.output + NOTE_REQUESTS * self.tokens_before * prices.cached;
+        let has_note = !self.is_cold && self.outlook.situation.can_write_note;
+        self.rewrite_cost() + REREAD_TOKENS * prices.fresh + if has_note { note_cost } else { 0.0 }
     }
 
     /// Whether it lowers the bill if the session goes on as long as expected.
-    pub fn pays(&self, is_mid_task: bool) -> bool {
+    pub fn pays(&self) -> bool {
         let expected_turns = (self.outlook.transcript.turn as f64 + self.turns_ahead).min(HORIZON_TURNS);
-        self.tokens_after < self.tokens_before
-            && self.whole_cost(is_mid_task) <= self.saving_per_turn() * expected_turns
+        self.tokens_after < self.tokens_before && self.whole_cost() <= self.saving_per_turn() * expected_turns
     }
 
     /// Whether it pays, and waiting would not be better.
     pub fn is_due(&self, is_mid_task: bool) -> bool {
-        self.is_deep(is_mid_task)
-            && self.pays(is_mid_task)
-            && self.has_waited(is_mid_task)
-            && self.is_affordable(is_mid_task)
+        self.is_deep(is_mid_task) && self.pays() && self.has_waited(is_mid_task) && self.is_affordable(is_mid_task)
     }
 
     fn is_deep(&self, is_mid_task: bool) -> bool {
-        let least_saving = if is_mid_task { LEAST_SAVING_TOKENS_IN_MID_TASK } else { LEAST_SAVING_TOKENS };
+        let limit = self.outlook.token_limit().map_or(f64::INFINITY, |limit| limit as f64);
+        let least_saving = match (self.is_cold, is_mid_task) {
+            (true, _) => LEAST_SAVING_WHEN_COLD.min(limit * LEAST_SHARE_WHEN_COLD),
+            (false, false) => LEAST_SAVING_AT_PROMPT,
+            (false, true) => LEAST_SAVING_IN_MID_TASK,
+        };
         self.tokens_before - self.tokens_after >= least_saving
             && self.tokens_after <= self.tokens_before * MOST_SHARE_LEFT
     }
@@ -109,15 +116,15 @@ impl<'a> Payoff<'a> {
             return true;
         }
         let turns = self.outlook.turns_since_compaction() as f64 + self.turns_ahead;
-        self.saving_per_turn() * turns * CARRIED_SHARE >= self.whole_cost(is_mid_task)
+        self.saving_per_turn() * turns * CARRIED_SHARE >= self.whole_cost()
     }
 
     /// Whether the session could end soon after it without having cost much more than under plain pi.
     fn is_affordable(&self, is_mid_task: bool) -> bool {
-        let bill = self.outlook.transcript.bill.so_far(&self.outlook.terms);
+        let bill = self.outlook.bill.so_far(&self.outlook.terms);
         let sure_turns = if is_mid_task { SURE_TURNS_IN_MID_TASK } else { SURE_TURNS };
         let spent = bill.spent + self.turns_ahead * self.tokens_before * self.outlook.terms.prices.cached;
         let allowed_loss = (bill.plain - bill.spent) + spent * MOST_LOSS_SHARE;
-        self.whole_cost(is_mid_task) - self.saving_per_turn() * sure_turns <= allowed_loss.max(0.0)
+        self.whole_cost() - self.saving_per_turn() * sure_turns <= allowed_loss.max(0.0)
     }
 }

@@ -16,6 +16,10 @@ pub enum Moment {
     Compaction,
     /// The model failed to write a summary.
     FailedSummary,
+    /// The provider has refused a request for its size, and pi has given up.
+    TooLarge,
+    /// The provider has refused a request, and not for its size, its key or a quota.
+    Refused,
 }
 
 /// Why a checkpoint is made.
@@ -29,6 +33,8 @@ pub enum Trigger {
     OnDemand,
     /// In place of a summary.
     StandIn,
+    /// The provider did not take the checkpoint before it.
+    Refused,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +46,10 @@ pub struct Situation {
     pub max_context_tokens: Option<usize>,
     /// Whether we may make checkpoints unasked.
     pub allows_checkpoints: bool,
+    /// Whether one that only lowers the bill may come once a task is under way.
+    pub allows_mid_task: bool,
+    /// Whether the agent has `history_note`.
+    pub can_write_note: bool,
     /// Another extension listens for pi's compaction, so a filling window is left to come to that.
     pub may_have_rival: bool,
     /// Milliseconds since 1970.

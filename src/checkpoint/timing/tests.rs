@@ -5,7 +5,6 @@ use serde_json::json;
 use super::*;
 use crate::provider::Model;
 use crate::testing::seeded;
-use crate::transcript::Cue;
 use crate::transcript::testing::{Branch, text};
 
 const CLAUDE: &str = "claude-opus-5-5";
@@ -32,6 +31,8 @@ impl Session {
             model: Model::named(model),
             keep_turns: 4,
             allows_checkpoints: true,
+            allows_mid_task: true,
+            can_write_note: true,
             now: Some(0),
             ..Situation::default()
         };
@@ -46,7 +47,19 @@ impl Session {
     }
 
     fn plan(&self, moment: Moment) -> Option<Step> {
-        plan(&self.branch.transcript, moment, &self.situation, &writer)
+        plan(&self.outlook(), moment, &writer)
+    }
+
+    fn outlook(&self) -> Outlook<'_> {
+        Outlook::new(&self.branch.transcript, &self.branch.bill, &self.situation)
+    }
+
+    /// The user sends the next prompt, and the agent makes its first call.
+    fn start_task(&mut self) {
+        self.branch.say("Done.");
+        assert_eq!(self.plan(Moment::Prompt), None);
+        self.branch.prompt("Next.");
+        self.step(1);
     }
 
     fn checkpoint(&self, moment: Moment) -> Option<Checkpoint> {
@@ -61,12 +74,13 @@ impl Session {
     fn follow_plan(&mut self, moment: Moment) -> Option<Checkpoint> {
         match self.plan(moment)? {
             Step::AskForNote => {
-                let custom_type = Cue::NoteRequest.custom_type();
-                self.branch.push(json!({"type": "custom_message", "customType": custom_type, "content": "Note?"}));
+                self.branch.custom("aside", json!({"kind": "noteRequest", "text": "Note?"}));
                 None
             }
             Step::Checkpoint(checkpoint) => {
-                self.branch.checkpoint(&checkpoint.summary, checkpoint.first_kept_id.as_deref());
+                let Checkpoint { summary, first_kept_id, is_plain, .. } = &checkpoint;
+                let details = json!({"stow": {"version": 2, "plain": is_plain}});
+                self.branch.push(json!({"type": "compaction", "summary": summary, "firstKeptEntryId": first_kept_id, "details": details}));
                 Some(checkpoint)
             }
         }
@@ -82,8 +96,8 @@ impl Session {
 fn a_bound_model_is_left_alone_in_mid_task_until_a_request_has_passed_120_000_tokens() {
     let mut session = Session::working(CLAUDE, 110);
     assert_eq!([Moment::BeforeRequest, Moment::Prompt].map(|moment| session.plan(moment)), [None, None]);
-    session.branch.say("Done.");
-    assert_eq!(session.trigger(Moment::Prompt), Some(Trigger::Pays));
+    session.start_task();
+    assert_eq!(session.plan(Moment::BeforeRequest), Some(Step::AskForNote));
     for (model, turns) in [(CLAUDE, 125), ("claude-opus-4-6", 110), (KIMI, 110)] {
         assert_eq!(Session::working(model, turns).plan(Moment::BeforeRequest), Some(Step::AskForNote), "{model}");
     }
@@ -97,7 +111,7 @@ fn signed_thinking_of_an_unknown_model_is_bound_and_a_fields_name_is_no_signatur
         (0..100).for_each(|_| session.step(STEP_LINES));
         let thinking = json!({"type": "thinking", "thinking": "Hm.", "thinkingSignature": signature});
         session.branch.message(json!({"role": "assistant", "model": "team-default", "content": [thinking]}));
-        session.step(1);
+        (0..2).for_each(|_| session.step(1));
         assert_eq!(session.plan(Moment::BeforeRequest).is_none(), is_bound);
     }
 }
@@ -124,16 +138,43 @@ fn a_full_window_does_not_wait_for_a_note() {
 }
 
 #[test]
-fn a_reply_with_no_call_is_a_note_unless_it_reads_as_an_answer() {
-    let long = "The ledger rounds half to even. ".repeat(80);
-    let notes = [format!("**Note to self:** {long}"), format!("{long}Next I run the tests."), long[..200].to_owned()];
-    let mut session = Session::working(CLAUDE, 125);
-    assert!(!session.branch.transcript.notes.would_stall(&notes[0]));
+fn a_turn_that_only_writes_the_note_is_not_one_of_those_kept() {
+    let mut session = Session::working(KIMI, 110);
     session.follow_plan(Moment::BeforeRequest);
-    let would_stall = |text: &str| session.branch.transcript.notes.would_stall(text);
-    assert!(notes.iter().all(|text| would_stall(text)));
-    let answers = ["Done.", "I found two ways to fix the drift. Which do you want?", &long];
-    assert!(!answers.into_iter().any(would_stall));
+    session.branch.note("The ledger rounds.", "Next the tests.");
+    session.follow_plan(Moment::BeforeRequest).unwrap();
+    assert_eq!(session.branch.transcript.context.turns().len(), 4 + 1);
+}
+
+#[test]
+fn without_the_tool_nothing_is_asked() {
+    let mut session = Session::working(KIMI, 110);
+    session.situation.can_write_note = false;
+    assert_eq!(session.trigger(Moment::BeforeRequest), Some(Trigger::Pays));
+}
+
+#[test]
+fn kept_out_of_mid_task_a_checkpoint_comes_with_a_prompt_or_a_filling_window() {
+    let mut session = Session::working(KIMI, 110);
+    session.situation.allows_mid_task = false;
+    assert_eq!(session.plan(Moment::BeforeRequest), None);
+    session.situation.max_context_tokens = Some(120_000);
+    assert_eq!(session.plan(Moment::BeforeRequest), Some(Step::AskForNote));
+    session.situation.max_context_tokens = None;
+    session.start_task();
+    assert_eq!(session.plan(Moment::BeforeRequest), Some(Step::AskForNote));
+}
+
+#[test]
+fn a_refused_checkpoint_is_made_again_as_one_message_once_and_the_model_keeps_that_shape() {
+    let mut session = Session::working(KIMI, 110);
+    session.situation.can_write_note = false;
+    assert_eq!(session.plan(Moment::Refused), None);
+    assert!(!session.follow_plan(Moment::BeforeRequest).unwrap().is_plain);
+    let plain = session.follow_plan(Moment::Refused).unwrap();
+    assert_eq!((plain.is_plain, plain.first_kept_id, session.plan(Moment::Refused)), (true, None, None));
+    (0..110).for_each(|_| session.step(STEP_LINES));
+    assert!(session.checkpoint(Moment::BeforeRequest).unwrap().is_plain);
 }
 
 #[test]
@@ -160,9 +201,10 @@ fn after_going_back_only_a_filling_window_makes_a_checkpoint() {
     let mut session = Session::working(CLAUDE, 130);
     session.branch.say("Done.");
     session.branch.push(json!({"type": "custom", "customType": "pi-stow.went-back", "data": {"version": 1}}));
-    assert_eq!(session.plan(Moment::Prompt), None);
-    session.situation.model.window = Some(160_000);
-    assert_eq!(session.trigger(Moment::Prompt), Some(Trigger::FillingWindow));
+    session.start_task();
+    assert_eq!(session.plan(Moment::BeforeRequest), None);
+    session.situation.model.window = Some(140_000);
+    assert_eq!(session.trigger(Moment::BeforeRequest), Some(Trigger::FillingWindow));
 }
 
 #[test]
@@ -174,7 +216,7 @@ fn heavy_images_go_before_a_provider_refuses_them_or_once_it_has() {
     refused
         .branch
         .message(json!({"role": "assistant", "stopReason": "error", "errorMessage": "413 Payload Too Large"}));
-    assert_eq!(refused.trigger(Moment::BeforeRequest), Some(Trigger::HeavyImages));
+    assert_eq!(refused.trigger(Moment::TooLarge), Some(Trigger::HeavyImages));
     (0..4).for_each(|_| session.screenshot(3_000_000));
     assert_eq!(session.trigger(Moment::BeforeRequest), Some(Trigger::HeavyImages));
 }
@@ -195,10 +237,11 @@ fn the_users_limit_goes_by_the_most_exact_pattern_and_has_a_least() {
 #[test]
 fn the_forecast_is_near_what_then_happens() {
     let mut session = Session::working(KIMI, 25);
-    let next = forecast(&session.branch.transcript, &session.situation, &writer).next;
+    let next = forecast(&session.outlook(), &writer).next;
     let Expected::AtSize { tokens, trigger: Trigger::Pays, .. } = next else { panic!("{next:?}") };
     while session.plan(Moment::BeforeRequest).is_none() {
         session.step(STEP_LINES);
+        session.start_task();
     }
     assert!((session.branch.transcript.tokens() / tokens as f64 - 1.0).abs() < 0.15);
 }
@@ -209,8 +252,7 @@ fn wherever_a_session_ends_it_has_cost_little_more_than_without_checkpoints() {
         let mut stowed = Session::working(model, 0);
         let mut plain = Session::working(model, 0);
         let spent = |session: &Session| {
-            let transcript = &session.branch.transcript;
-            transcript.bill.so_far(&transcript.terms(&session.situation.model)).spent
+            session.branch.bill.so_far(&session.branch.transcript.terms(&session.situation.model)).spent
         };
         for turn in 0..300 {
             stowed.follow_plan(if turn % 7 == 0 { Moment::Prompt } else { Moment::BeforeRequest });
@@ -240,9 +282,10 @@ proptest! {
         for (turn, lines) in sizes.into_iter().enumerate() {
             session.step(lines);
             let result = session.branch.lines.len() - 1;
-            if session.follow_plan(Moment::BeforeRequest).is_some() {
+            if let Some(checkpoint) = session.follow_plan(Moment::BeforeRequest) {
+                let would_be_refused = checkpoint.tokens_before >= limits::usable(window);
                 prop_assert!(session.branch.transcript.context.start() < result);
-                prop_assert!(last_turn.replace(turn).is_none_or(|last| turn > last + 1));
+                prop_assert!(last_turn.replace(turn).is_none_or(|last| turn > last + 1) || would_be_refused);
             }
             prop_assert!(session.branch.transcript.tokens() <= window as f64);
         }

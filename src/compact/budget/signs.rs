@@ -4,52 +4,13 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::action::signs::{Sign, WORDINGS};
 use crate::compact::document::{Document, Protection, Role};
 use crate::compact::pattern::{ALARM, Pattern, pattern, raises_alarm};
 use crate::compact::shape::shape_of;
 
 /// More kinds of error than this are a list of their own, which the limit ranks.
 const MOST_PROTECTED_ERRORS: usize = 40;
-
-/// What a line says about a failure.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sign {
-    None,
-    Warning,
-    /// Speaks of an error, and may not report one.
-    Alarm,
-    Error,
-    FailedTest,
-    /// One side of a failed comparison.
-    Change,
-    /// Says that a step failed, so the cause is above it.
-    Verdict,
-}
-
-const VERDICT: &[&str] = &[
-    r"(?i-u:exit(?:ed)?(?: with)?(?: exit)?(?: code| status)?):? [1-9]\d*\b",
-    r"\*\*\* .*Error \d|(?i-u:build failed)|non-zero exit",
-];
-const FAILED_TEST: &[&str] = &[
-    r"^_{2,} \S.* _{2,}$|^---- .+ stdout ----$|^ {0,8}\d+\) (?:\S|$)|^\s*(?:Failures?|Error|Fail(?:ed|ing) tests):\s*$",
-    r"^\s*(?:● |✖ |✗ |\[-\] |not ok \d|--- FAIL: |\(fail\) |FAIL  \S|Failed \S+ \[)|^(?:FAIL|ERROR): \S+",
-    r"<<< (?:FAILURE|ERROR)!|\*\*\* FAILED \*\*\*|\S FAILED$",
-];
-const ERROR: &[&str] = &[
-    r"(?:^\s*|: |\] )(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?: |(?:Error|Exception): |^Traceback |panicked at |^not ok ",
-    r"\b(?:ERROR|FATAL|CRITICAL|FAIL|FAILED)\b|^\[error\] |^E: |^\S+ Error\b|undefined reference|^\s*\*\* ",
-];
-const WARNING: &[&str] = &[r"\bWARN(?:ING)?\b|(?i-u:warning)[:\]] "];
-const CHANGE: &[&str] = &[r"^E?\s*(?:[-+] |(?i-u:expected|received|actual|left|right|got|want)\s*:)"];
-
-/// The first to match decides.
-const WORDINGS: [(Sign, &[&str]); 5] = [
-    (Sign::Verdict, VERDICT),
-    (Sign::FailedTest, FAILED_TEST),
-    (Sign::Error, ERROR),
-    (Sign::Warning, WARNING),
-    (Sign::Change, CHANGE),
-];
 
 fn compile(sources: impl IntoIterator<Item = &'static &'static str>) -> Pattern {
     Pattern::new(sources.into_iter().copied()).expect("constants that the tests compile")

@@ -5,7 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::signs::{Sign, sign_in_data, sign_in_report};
+use super::signs::{sign_in_data, sign_in_report};
+use crate::action::signs::Sign;
 use crate::compact::document::{Document, Protection, Role, indent_of, is_blank};
 use crate::compact::shape::shape_of;
 

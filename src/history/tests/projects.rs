@@ -36,6 +36,7 @@ fn a_project_is_a_repository_with_its_worktrees() {
         let lines = [
             json!({ "type": "session", "id": folder, "cwd": top.join(folder) }),
             json!({ "type": "message", "id": folder, "message": { "role": "assistant", "content": [edit] } }),
+            json!({ "type": "message", "message": { "role": "toolResult", "toolCallId": "c", "content": "ok" } }),
         ];
         write(top.join(format!("sessions/{index}.jsonl")), jsonl(&lines));
     }

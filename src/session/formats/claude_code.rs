@@ -4,24 +4,26 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use memchr::memmem::Finder;
+use memchr::memmem;
+use regex::regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::notices::{as_notice, without_notices};
+use crate::session::ending::Ending;
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage};
 use crate::session::folders::Lookup;
-use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, Quirks, link};
+use crate::session::format::{Format, Guess, Header, Holds, Links, Name, Parent, Quirks, link};
 use crate::session::json::{Json, JsonText, TextOrList};
 
-/// Claude Code writes these in the user's name.
-const NOTICES: &[&str] = &[
-    "<command-name>",
-    "<local-command-",
-    "<task-notification>",
-    "<system-reminder>",
-    "<ide_",
-    "[Request interrupted by user",
-];
+/// How the names start of the elements that Claude Code and its editors put around what the user typed.
+const NOTICE_TAGS: &[&str] = &["ide_", "system-reminder", "local-command-"];
+/// How the messages start that Claude Code writes in the user's name, and that say nothing of the work.
+const RECORDS: &[&str] = &["<command-name>", "<local-command-", "[Request interrupted by user"];
+/// How its report starts that a job in the background has ended.
+const REPORT: &str = "<task-notification>";
+/// A read shows this many lines unless it is given a limit, and does not say that more follow.
+const READ_LINES: usize = 2_000;
 /// Commands whose argument sets up the program, and asks nothing of the model.
 const SETTINGS: &[&str] = &["/model", "/effort", "/fast", "/config", "/theme", "/color", "/resume", "/mcp", "/plugin"];
 /// What tells a record's kind is within this much of its start.
@@ -207,10 +209,39 @@ impl Format for ClaudeCode {
         }
     }
 
-    fn may_have_failed(&self, line: &[u8]) -> bool {
-        static FAILED: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""is_error":true"#));
-        FAILED.find(line).is_some()
+    fn put_in_pi_terms(&self, result: &mut ToolResult) {
+        let text = result.text().into_owned();
+        match &*result.tool {
+            // What has no number is Claude Code's own remark, such as that the file has not changed.
+            "read" if !result.is_error => {
+                result.set_text(text.split('\n').map_while(without_number).collect::<Vec<_>>().join("\n"));
+            }
+            "bash" | "powershell" if result.is_error => {
+                if let Some(heading) = regex!(r"\A(?:Error: )?Exit code (-?[0-9]{1,10})\n?").captures(&text) {
+                    result.set_text(Ending::with_exit_code(&text[heading[0].len()..], heading[1].parse().unwrap_or(1)));
+                }
+            }
+            "bash" | "powershell" => {
+                result.is_ending_unknown = regex!(r"\ACommand [^\n]{0,80}background").is_match(&text);
+            }
+            _ => {}
+        }
     }
+
+    fn name(&self, line: &[u8]) -> Option<Name> {
+        memmem::find(&line[..line.len().min(ENVELOPE_BYTES)], b"-title\"")?;
+        let record: Value = serde_json::from_slice(line).ok()?;
+        let is_chosen_by_user = record["type"] == "custom-title";
+        let text = record[if is_chosen_by_user { "customTitle" } else { "aiTitle" }].as_str()?;
+        Some(Name { text: text.to_owned(), is_chosen_by_user })
+    }
+}
+
+/// The text after `12→`, or after `12` and a tab.
+fn without_number(line: &str) -> Option<&str> {
+    let number = line.trim_start_matches(' ');
+    let rest = number.trim_start_matches(|char: char| char.is_ascii_digit());
+    rest.strip_prefix(['→', '\t']).filter(|_| rest.len() < number.len())
 }
 
 fn body(record: Record<'_>) -> Option<Body<'_>> {
@@ -247,9 +278,9 @@ fn from_user<'a>(content: TextOrList<'a, Piece<'a>>, is_by_program: bool) -> Bod
         let is_error = first.is_error.is_true();
         return Body::ToolResult(ToolResult { call_id, is_error, blocks: blocks(content), ..ToolResult::default() });
     }
-    let mut blocks = blocks(content);
-    let first = first_text(&blocks);
-    let is_notice = |text: &str| NOTICES.iter().any(|notice| text.trim_start().starts_with(notice));
+    let mut blocks: Vec<Block> = blocks(content).into_iter().flat_map(|it| without_notices(it, NOTICE_TAGS)).collect();
+    blocks.sort_by_key(|block| matches!(block, Block::Notice(_)));
+    let first = first_text(&blocks).trim_start();
     let inside = |tag: &str| tagged(first, tag).unwrap_or_default();
     if first.starts_with("<bash-") {
         let output = [inside("bash-stdout"), inside("bash-stderr")].join("\n").trim().to_owned();
@@ -257,11 +288,11 @@ fn from_user<'a>(content: TextOrList<'a, Piece<'a>>, is_by_program: bool) -> Bod
         Body::BashExecution { command, output: output.into(), exit_code: None, is_hidden: false }
     } else if let Some(typed) = typed_command(first).filter(|_| !is_by_program) {
         Body::User(vec![typed])
-    } else if is_by_program || (!first.is_empty() && blocks.iter().filter_map(Block::text).all(is_notice)) {
+    } else if RECORDS.iter().any(|record| first.starts_with(record)) {
+        Body::Custom { custom_type: "claude-code".into(), blocks: blocks.into_iter().map(as_notice).collect() }
+    } else if is_by_program || first.starts_with(REPORT) || matches!(blocks.first(), Some(Block::Notice(_))) {
         Body::Custom { custom_type: "claude-code".into(), blocks }
     } else {
-        // An editor puts its notices before what was typed.
-        blocks.sort_by_key(|block| block.text().is_some_and(is_notice));
         Body::User(blocks)
     }
 }
@@ -291,6 +322,8 @@ fn reply(message: Message<'_>, is_error: bool) -> Reply<'_> {
             output: tokens("output_tokens"),
             cache_read: tokens("cache_read_input_tokens"),
             cache_write: tokens("cache_creation_input_tokens"),
+            long_cache_write: usage["cache_creation"]["ephemeral_1h_input_tokens"].as_f64().unwrap_or_default(),
+            is_fast: usage["speed"] == "fast",
             reasoning: usage["output_tokens_details"]["thinking_tokens"].as_f64(),
             cost: None,
         }
@@ -366,12 +399,14 @@ fn in_pi_terms<'a>(name: &str, input: &Json<'a>) -> Option<(&'static str, Json<'
     let renamed = |tool, rename: &dyn Fn(&Value) -> Value| Some((tool, rename(&input.parse()?).into()));
     match name {
         "Bash" => same("bash"),
+        "PowerShell" => same("powershell"),
         "Grep" => same("grep"),
         "Glob" => same("find"),
         "LS" => same("ls"),
-        "Read" => {
-            renamed("read", &|it| json!({ "path": it["file_path"], "offset": it["offset"], "limit": it["limit"] }))
-        }
+        "Read" => renamed("read", &|it| {
+            let limit = if it["limit"].is_null() { &json!(READ_LINES) } else { &it["limit"] };
+            json!({ "path": it["file_path"], "offset": it["offset"], "limit": limit })
+        }),
         "Write" => renamed("write", &|it| json!({ "path": it["file_path"], "content": it["content"] })),
         "Edit" => renamed("edit", &|it| json!({ "path": it["file_path"], "edits": [edit(it)] })),
         "MultiEdit" => renamed("edit", &|it| {

@@ -3,13 +3,16 @@
 
 use std::path::PathBuf;
 
+use regex::regex;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::codex_calls::{self, in_pi_terms, may_be_script_call};
+use super::notices::{as_notice, without_notices};
+use crate::session::ending::Ending;
 use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Thinking, ToolCall, ToolResult, Usage};
 use crate::session::folders::Lookup;
-use crate::session::format::{Base, Format, Guess, Header, Holds, Lineage, Links, Parent, Quirks, string_after};
+use crate::session::format::{Base, Format, Guess, Header, Holds, Lineage, Links, Name, Parent, Quirks, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
 
@@ -29,6 +32,10 @@ const NOTICES: &[&str] = &[
     "Warning: apply_patch was requested via",
     "Warning: The maximum number of unified exec processes",
 ];
+/// Those of them that may share a text with what the user typed.
+const NOTICE_TAGS: &[&str] = &["environment_context", "user_instructions", "recommended_plugins"];
+/// Those that report on the work.
+const REPORTS: &[&str] = &["<subagent_notification>", "<user_action>"];
 const PROVIDER: &str = "openai";
 
 pub struct Codex;
@@ -150,9 +157,27 @@ impl Format for Codex {
         }
     }
 
-    /// The exit code is part of the text.
-    fn may_have_failed(&self, _: &[u8]) -> bool {
-        true
+    fn put_in_pi_terms(&self, result: &mut ToolResult) {
+        if !matches!(&*result.tool, "bash" | "powershell") {
+            return;
+        }
+        let text = result.text().into_owned();
+        let output = &text[heading_of(&text).len()..];
+        match result.exit_code {
+            Some(0) => result.set_text(output.to_owned()),
+            Some(code) => result.set_text(Ending::with_exit_code(output, code)),
+            // The user's refusal and the sandbox's are recorded as output.
+            None if regex!(r"\A(?:exec command rejected|exec_command failed|aborted by user)").is_match(&text) => {
+                result.is_error = true;
+            }
+            None => result.is_ending_unknown = true,
+        }
+    }
+
+    fn name(&self, line: &[u8]) -> Option<Name> {
+        kinds(line).filter(|(_, kind, _)| *kind == b"thread_name_updated")?;
+        let record: Value = serde_json::from_slice(line).ok()?;
+        Some(Name { text: record["payload"]["thread_name"].as_str()?.to_owned(), is_chosen_by_user: true })
     }
 }
 
@@ -254,17 +279,22 @@ fn from_user(payload: Payload<'_>) -> Body<'_> {
     let mut notices = Vec::new();
     for (index, part) in parts.into_iter().enumerate() {
         let Some(block) = part else { continue };
-        let by_looks = || !block.text().is_some_and(|text| looks_like_notice(text.trim_start()));
-        if is_recorded_as_typed(&metadata, index).unwrap_or_else(by_looks) {
-            typed.extend(request_first(block));
-        } else {
-            notices.push(block);
+        let recorded = is_recorded_as_typed(&metadata, index);
+        for block in without_notices(block, NOTICE_TAGS) {
+            let text = block.text().unwrap_or_default().trim_start();
+            if !matches!(block, Block::Notice(_)) && recorded.unwrap_or_else(|| !looks_like_notice(text)) {
+                typed.extend(request_first(block));
+            } else if REPORTS.iter().any(|report| text.starts_with(report)) {
+                notices.push(block);
+            } else {
+                notices.push(as_notice(block));
+            }
         }
     }
     if typed.is_empty() && !notices.is_empty() {
         return Body::Custom { custom_type: "codex".into(), blocks: notices };
     }
-    typed.append(&mut notices);
+    typed.extend(notices.into_iter().map(as_notice));
     Body::User(typed)
 }
 
@@ -281,7 +311,7 @@ fn request_first(block: Block<'_>) -> Vec<Block<'_>> {
     match &block {
         Block::Text(text) if text.starts_with("# Context from my IDE") => {
             let (context, request) = text.split_once("## My request for Codex:").unwrap_or(("", text));
-            [request, context].map(|part| Block::Text(part.trim().to_owned().into())).into()
+            vec![Block::Text(request.trim().to_owned().into()), Block::Notice(context.trim().to_owned().into())]
         }
         _ => vec![block],
     }
@@ -315,21 +345,29 @@ fn result<'a>(call_id: JsonText<'a>, output: Json<'a>) -> ToolResult<'a> {
     if let Some(wrapped) = wrapped
         && let Some(said) = wrapped["output"].as_str()
     {
-        let is_error = wrapped["metadata"]["exit_code"].as_i64().is_some_and(|code| code != 0);
-        let blocks = vec![Block::Text(said.to_owned().into())];
-        return ToolResult { call_id, blocks, is_error, ..ToolResult::default() };
+        return ended(call_id, vec![Block::Text(said.to_owned().into())], wrapped["metadata"]["exit_code"].as_i64());
     }
     let blocks = blocks(output);
-    let is_error = blocks.first().and_then(Block::text).is_some_and(reports_failure);
-    ToolResult { call_id, blocks, is_error, ..ToolResult::default() }
+    let text = blocks.first().and_then(Block::text).unwrap_or_default();
+    let status = regex!(r"(?m)^(?:Process exited with code|Exit code:) (-?[0-9]+)").captures(heading_of(text));
+    let exit_code = status.and_then(|status| status[1].parse().ok());
+    let is_refused =
+        ["apply_patch verification failed", "Script failed", "patch rejected"].iter().any(|it| text.starts_with(it));
+    let result = ended(call_id, blocks, exit_code);
+    ToolResult { is_error: result.is_error || is_refused, ..result }
 }
 
-fn reports_failure(output: &str) -> bool {
-    let mut heading = output.lines().take(6).take_while(|line| *line != "Output:");
-    let code =
-        heading.find_map(|line| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: ")));
-    code.is_some_and(|code| code != "0")
-        || ["apply_patch verification failed", "Script failed"].iter().any(|it| output.starts_with(it))
+fn ended<'a>(call_id: JsonText<'a>, blocks: Vec<Block<'a>>, exit_code: Option<i64>) -> ToolResult<'a> {
+    let is_error = exit_code.is_some_and(|code| code != 0);
+    ToolResult { call_id, blocks, is_error, exit_code, ..ToolResult::default() }
+}
+
+/// The lines that Codex puts before a command's output.
+fn heading_of(text: &str) -> &str {
+    let heading = regex!(
+        r"\A(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)[^\n]*(?:\n|\z))+(?:Output:\n?)?"
+    );
+    heading.find(text).map_or("", |found| found.as_str())
 }
 
 fn usage(info: &Json) -> Option<Usage> {
@@ -343,6 +381,6 @@ fn usage(info: &Json) -> Option<Usage> {
         reasoning: tokens("reasoning_output_tokens"),
         cache_read,
         cache_write,
-        cost: None,
+        ..Usage::default()
     })
 }

@@ -59,10 +59,12 @@ pub fn from_event(line: &[u8]) -> Option<(ToolCall<'_>, ToolResult<'_>)> {
     };
     let arguments = Json::from(arguments);
     let in_pi_terms = in_pi_terms(name, &arguments);
+    let exit_code = event.exit_code.parse::<i64>();
     let result = ToolResult {
         call_id: id.clone(),
         blocks: vec![Block::Text(event.aggregated_output.unwrap_or(event.stdout))],
-        is_error: is_refused || event.exit_code.parse::<i64>().is_some_and(|code| code != 0),
+        is_error: is_refused || exit_code.is_some_and(|code| code != 0),
+        exit_code: exit_code.or(is_refused.then_some(1)),
         ..ToolResult::default()
     };
     Some((ToolCall { id, name: name.into(), arguments, in_pi_terms }, result))
@@ -120,7 +122,8 @@ pub fn in_pi_terms(name: &str, arguments: &Json) -> Option<(&'static str, Json<'
                 Some(folder) => format!("cd {} && {command}", quoted(folder)),
                 None => command,
             };
-            Some(("bash", json!({ "command": command }).into()))
+            let shell = if words.contains(&"-Command") { "powershell" } else { "bash" };
+            Some((shell, json!({ "command": command }).into()))
         }
         _ => None,
     }

@@ -3,6 +3,7 @@
 mod claude_code;
 mod codex;
 mod codex_calls;
+mod notices;
 mod pi;
 
 use super::format::Format;

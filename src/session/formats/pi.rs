@@ -2,17 +2,17 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer as _};
 
+use super::notices::is_job_report;
+use crate::session::ending::Ending;
 use crate::session::entry::{
     Block, Body, Compaction, Entry, FirstKept, Reply, Role, Stop, Thinking, ToolCall, ToolResult, Usage, message_in,
 };
 use crate::session::folders::Lookup;
-use crate::session::format::{Format, Guess, Header, Holds, Links, Parent, link, string_after};
+use crate::session::format::{Format, Guess, Header, Holds, Links, Name, Parent, link, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
 use crate::text::cut::char_count;
 
@@ -46,6 +46,7 @@ struct Record<'a> {
     custom_type: Json<'a>,
     data: Json<'a>,
     cwd: Json<'a>,
+    name: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -164,7 +165,7 @@ impl Format for Pi {
             Some(string_after(string_after(rest, br#","timestamp":""#)?.1, br#","message":{"role":""#)?.0)
         };
         match role() {
-            Some(b"user") => Guess::Role(Role::User),
+            Some(b"user") if memchr::memmem::find(line, b"<task-notification>").is_none() => Guess::Role(Role::User),
             Some(b"assistant") => Guess::Role(Role::Assistant),
             Some(b"toolResult") => Guess::Role(Role::ToolResult),
             _ => Guess::Unknown,
@@ -188,9 +189,10 @@ impl Format for Pi {
         }
     }
 
-    fn may_have_failed(&self, line: &[u8]) -> bool {
-        static FAILED: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""isError":true"#));
-        FAILED.find(line).is_some()
+    fn name(&self, line: &[u8]) -> Option<Name> {
+        let record = (self.guess(line) == Guess::Unknown).then(|| serde_json::from_slice::<Record>(line).ok())??;
+        (&*record.kind == "session_info")
+            .then(|| Name { text: text(&record.name).to_string(), is_chosen_by_user: true })
     }
 }
 
@@ -253,6 +255,10 @@ fn message<'a>(message: Message<'a>, line: &[u8]) -> Option<Body<'a>> {
             is_hidden,
         },
         _ if is_hidden => return None,
+        // A program that drives pi can only send prompts.
+        "user" if matches!(&blocks[..], [Block::Text(text)] if is_job_report(text)) => {
+            Body::Custom { custom_type: "a background job".into(), blocks }
+        }
         "user" => Body::User(blocks),
         "assistant" => Body::Assistant(Reply {
             blocks,
@@ -266,13 +272,20 @@ fn message<'a>(message: Message<'a>, line: &[u8]) -> Option<Body<'a>> {
             dropped_reasoning: dropped_reasoning(&message.diagnostics),
             ..Reply::default()
         }),
-        "toolResult" => Body::ToolResult(ToolResult {
-            call_id: text(&message.tool_call_id),
-            tool: text(&message.tool_name),
-            blocks,
-            is_error: message.is_error.is_true(),
-            details: message.details,
-        }),
+        "toolResult" => {
+            let tool = text(&message.tool_name);
+            // Older versions of pi report a failed command in the text alone.
+            let has_status =
+                || blocks.iter().rev().find_map(Block::text).is_some_and(|it| Ending::of(it).status.is_some());
+            Body::ToolResult(ToolResult {
+                call_id: text(&message.tool_call_id),
+                is_error: message.is_error.is_true() || (&*tool == "bash" && has_status()),
+                details: message.details,
+                tool,
+                blocks,
+                ..ToolResult::default()
+            })
+        }
         "custom" | "hookMessage" => Body::Custom { custom_type: text(&message.custom_type), blocks },
         "compactionSummary" | "branchSummary" => Body::BranchSummary(message.summary),
         "system" => {
@@ -302,11 +315,7 @@ fn block(piece: Piece<'_>) -> Option<Block<'_>> {
     Some(match piece {
         Piece { thinking: Some(thought), .. } => Block::Thinking(Thinking {
             text: thought,
-            signature_bytes: match &*text(&piece.thinking_signature) {
-                // Over OpenAI's protocol pi stores here the name of the field that held the thinking.
-                "reasoning" | "reasoning_content" | "reasoning_text" => 0,
-                signature => signature.len(),
-            },
+            signature_bytes: signature_bytes(&text(&piece.thinking_signature)),
             is_redacted: piece.redacted.is_true(),
         }),
         Piece { text: Some(text), .. } => Block::Text(text),
@@ -316,6 +325,19 @@ fn block(piece: Piece<'_>) -> Option<Block<'_>> {
         Piece { mime_type: Some(mime_type), data, .. } => Block::Image { mime_type, data },
         _ => return None,
     })
+}
+
+/// Over OpenAI's protocol, pi also stores here the name of the field that held the thinking, or the thinking itself
+/// as a list of details. Neither signs anything.
+fn signature_bytes(signature: &str) -> usize {
+    let signs = |detail: &serde_json::Value| {
+        detail["type"] == "reasoning.encrypted" || detail["signature"].as_str().is_some_and(|it| !it.is_empty())
+    };
+    let is_signed = match serde_json::from_str::<Vec<serde_json::Value>>(signature) {
+        Ok(details) => details.iter().any(signs),
+        Err(_) => !matches!(signature, "reasoning" | "reasoning_content" | "reasoning_text"),
+    };
+    if is_signed { signature.len() } else { 0 }
 }
 
 fn stop(reason: &str) -> Stop {
@@ -337,6 +359,7 @@ fn usage(field: &Json) -> Option<Usage> {
         output: Option<f64>,
         cache_read: Option<f64>,
         cache_write: Option<f64>,
+        cache_write1h: Option<f64>,
         reasoning: Option<f64>,
         cost: Option<Cost>,
     }
@@ -349,6 +372,8 @@ fn usage(field: &Json) -> Option<Usage> {
         output: recorded.output.unwrap_or_default(),
         cache_read: recorded.cache_read.unwrap_or_default(),
         cache_write: recorded.cache_write.unwrap_or_default(),
+        long_cache_write: recorded.cache_write1h.unwrap_or_default(),
+        is_fast: false,
         reasoning: recorded.reasoning,
         cost: recorded.cost.and_then(|cost| cost.total),
     })
@@ -426,6 +451,19 @@ mod tests {
             (3.0, Some(4.0), Some(0.5), 1)
         );
         assert!(matches!(&reply.blocks[0], Block::Thinking(thinking) if thinking.signature_bytes == 5));
+    }
+
+    #[test]
+    fn a_list_of_details_is_a_signature_only_if_it_holds_one() {
+        for (signature, is_signed) in [
+            (r#"[{"type":"reasoning.text","text":"Hm.","signature":null}]"#, false),
+            (r#"[{"type":"reasoning.summary"},{"type":"reasoning.text","signature":"Eq"}]"#, true),
+            (r#"[{"type":"reasoning.encrypted","data":"Eq"}]"#, true),
+            ("reasoning_content", false),
+            ("EqQBCkYI", true),
+        ] {
+            assert_eq!(super::signature_bytes(signature) > 0, is_signed, "{signature}");
+        }
     }
 
     #[test]

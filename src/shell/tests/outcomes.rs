@@ -2,7 +2,7 @@ use crate::shell::{Access, Command, Fate, Outcome};
 
 /// The files that were changed, and those that may have been, after a `?`.
 fn changes(command: &str, outcome: &Outcome) -> String {
-    let accesses = Command::parse(command).effects("/", outcome).accesses;
+    let accesses = Command::parse(command).accesses("/", outcome);
     let names = accesses.iter().filter_map(|(path, access)| match access {
         Access::Edit => Some(path[1..].to_owned()),
         Access::MaybeEdit => Some(format!("?{}", &path[1..])),

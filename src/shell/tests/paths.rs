@@ -40,6 +40,8 @@ fn only_the_projects_and_the_users_instruction_files_are_their_own() {
         ("/home/me/.pi/agent/skills/pdf/forms.md", true),
         ("~/.claude/CLAUDE.md", true),
         ("/usr/lib/node_modules/tools/skills/pdf/SKILL.md", true),
+        ("/home/me/shop/skills/pdf/SKILL.md", false),
+        ("/usr/lib/node_modules/other/skills/pdf/SKILL.md", false),
         ("/home/me/shop/web/README.md", false),
         ("/home/me/other/CLAUDE.md", false),
         ("/home/me/other/.claude/skills/pdf/SKILL.md", false),
@@ -48,6 +50,7 @@ fn only_the_projects_and_the_users_instruction_files_are_their_own() {
         ("/home/me/shop/web/node_modules/a/AGENTS.md", false),
         ("/home/me/.pi/agent/stow/clones/v1/a/CLAUDE.md", false),
     ] {
-        assert_eq!(is_own_instruction(path, "/home/me/shop/web", &is_repository), expected, "{path}");
+        let loaded = ["/usr/lib/node_modules/tools/skills/pdf".to_owned()];
+        assert_eq!(is_own_instruction(path, "/home/me/shop/web", &loaded, &is_repository), expected, "{path}");
     }
 }

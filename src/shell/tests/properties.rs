@@ -2,7 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::shell::{Command, Kind, Outcome, Run};
+use crate::shell::{Command, Kind, Outcome};
 use crate::testing::seeded;
 
 const PLAIN: &[&str] =
@@ -21,12 +21,9 @@ proptest! {
         let wrapped = Command::parse(&if quoted { format!("bash -c '{wrapped}'") } else { wrapped });
         let plain = Command::parse(plain);
         prop_assert_eq!(wrapped.kind(), plain.kind());
-        prop_assert_eq!(wrapped.effects("/p", &Outcome::UNKNOWN).accesses, plain.effects("/p", &Outcome::UNKNOWN).accesses);
+        prop_assert_eq!(wrapped.accesses("/p", &Outcome::UNKNOWN), plain.accesses("/p", &Outcome::UNKNOWN));
         prop_assert_eq!(wrapped.prints_instructions("/p"), plain.prints_instructions("/p"));
-        let unspelt = |command: &Command| -> Vec<Run> {
-            command.runs("/p").into_iter().map(|run| Run { written: String::new(), ..run }).collect()
-        };
-        prop_assert_eq!(unspelt(&wrapped), unspelt(&plain));
+        prop_assert_eq!(wrapped.runs("/p"), plain.runs("/p"));
     }
 
     #[test]
@@ -41,7 +38,7 @@ proptest! {
         let command = Command::parse(&text);
         prop_assert!(command.kind() != Kind::Raw || text.contains("PI_STOW_RAW"));
         prop_assert!(!command.prints_instructions("/p"));
-        prop_assert!(command.effects("/p", &Outcome::UNKNOWN).accesses.iter().all(|(path, _)| path.starts_with('/')));
+        prop_assert!(command.accesses("/p", &Outcome::UNKNOWN).iter().all(|(path, _)| path.starts_with('/')));
         prop_assert!(command.runs("/p").iter().all(|run| run.covers(run)));
     }
 }

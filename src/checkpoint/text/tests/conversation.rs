@@ -1,7 +1,6 @@
 use serde_json::json;
 
-use super::{OnDisk, Page, ROOMY};
-use crate::transcript::Cue;
+use super::{NONE, OnDisk, Page, ROOMY};
 use crate::transcript::testing::{Branch, text};
 
 /// A reply with a call, and its result.
@@ -11,17 +10,10 @@ fn remark(branch: &mut Branch, words: &str) {
     branch.message(json!({"role": "toolResult", "toolCallId": "c", "toolName": "bash", "content": "ok"}));
 }
 
-fn note(branch: &mut Branch, words: &str) {
-    branch.push(
-        json!({"type": "custom_message", "customType": Cue::NoteRequest.custom_type(), "content": "[Checkpoint next]"}),
-    );
-    remark(branch, words);
-}
-
 #[test]
 fn a_long_plan_stays_whole_whether_it_ends_a_turn_or_comes_with_a_question() {
-    let plan = text("step", 350);
-    let question = json!({"type": "toolCall", "id": "q", "name": "ask_user_choice", "arguments": {}});
+    let plan = format!("The plan:\n\n{}", text("- step", 200));
+    let question = json!({"type": "toolCall", "id": "q", "name": "ask_user", "arguments": {}});
     for calls in [vec![], vec![question]] {
         let mut branch = Branch::new();
         let content = [vec![json!({"type": "text", "text": plan})], calls].concat();
@@ -62,57 +54,110 @@ fn a_long_prompt_keeps_its_ends_and_names_its_entry() {
 }
 
 #[test]
-fn a_finding_between_calls_outlasts_the_announcements_since() {
+fn without_a_note_a_finding_between_calls_outlasts_the_announcements_since() {
+    let finding =
+        "The drift comes from the ledger's clock and not from the queue, so more retries cannot help. Let me read it.";
     let mut branch = Branch::new();
-    remark(&mut branch, "The drift comes from the ledger's clock, so more retries cannot help. Let me read it.");
+    remark(&mut branch, finding);
     (0..300).for_each(|step| remark(&mut branch, &format!("Now let me look at step {step} of the ledger:")));
-    let page = Page::within(&branch, 6_000);
-    assert!(
-        page.texts("between calls")[0]
-            .starts_with("The drift comes from the ledger's clock, so more retries cannot help. …")
-    );
+    assert_eq!(Page::within(&branch, 6_000).texts("you"), [finding]);
 }
 
 #[test]
-fn an_old_reply_is_cut_between_sentences_and_no_item_loses_its_heading() {
+fn a_paragraph_or_a_list_is_kept_whole_under_its_heading_or_not_at_all() {
     let mut branch = Branch::new();
     let filler = "The table of rates has one more column for each of the regions. ".repeat(60);
-    let item = "- Rounding of refunds, because the rule is still open with the auditors";
-    let id = branch.say(&format!("Added the rates.\n{filler}\n## Left out\n- Fees\n{item}\n\nShall I push?"));
+    let list = "- Fees\n- Rounding of refunds, because the rule is still open with the auditors";
+    let id = branch.say(&format!("Added the rates.\n\n{filler}\n\n## Left out\n\n{list}\n\nShall I push?"));
     branch.wait(2);
-    let said = &Page::within(&branch, 3_000).texts(&format!("you, from {id}"))[0];
-    assert!(said.starts_with("Added the rates.") && said.ends_with("Shall I push?"), "{said}");
-    assert!(said.find("## Left out").is_some_and(|at| said[at..].contains(item)), "{said}");
-    assert!(
-        said.lines()
-            .filter(|line| line.contains("table"))
-            .all(|line| line.starts_with("The") && line.ends_with("regions."))
-    );
+    let said = Page::within(&branch, 3_000).texts(&format!("you, from {id}"));
+    assert_eq!(said, [format!("Added the rates.\n…\n## Left out\n{list}\nShall I push?")]);
 }
 
 #[test]
-fn the_latest_note_stays_whole_and_older_ones_while_there_is_room() {
+fn every_learnt_stays_in_its_place_and_only_the_latest_now() {
     let mut branch = Branch::new();
     branch.prompt("Find the drift.");
-    let notes = [text("first", 30), text("second", 30)];
-    notes.iter().for_each(|words| note(&mut branch, words));
-    let latest = branch.lines.len() - 2;
-    branch.wait(3);
-    let page = Page::of(&branch);
-    assert_eq!(page.texts("where the work stood 3 turns ago"), [notes[1].trim()]);
-    assert_eq!(page.texts("earlier note"), [notes[0].trim()]);
-    assert_eq!((page.count("second line 0007"), page.count("Checkpoint next")), (1, 0));
+    branch.say("It may be the queue, which I have not yet looked at.");
+    branch.prompt("Look at everything.");
+    branch.note("It is the clock.", "Reading clock.ts.");
+    branch.prompt("Now mend it.");
+    let latest = branch.lines.len();
+    branch.note("The clock needs UTC.", "Editing clock.ts.");
+    branch.say("It is mended.");
+    let texts: Vec<String> = Page::of(&branch).parts().into_iter().map(|part| part.1).collect();
+    let said = ["Find the drift.", "Look at everything.", "It is the clock.", "Now mend it.", "The clock needs UTC."];
+    assert_eq!(texts, [&said[..], &["It is mended.", "Editing clock.ts.", ""]].concat());
 
-    let small = Page::within(&branch, 3_400);
-    assert_eq!(
-        (small.texts("where the work stood"), small.texts("earlier note").len()),
-        (vec![notes[1].trim().into()], 0)
-    );
-    assert_eq!(Page::with(&branch, latest, ROOMY, &|_| OnDisk::Unknown).count("second line"), 0);
+    let label = |first_kept| {
+        Page::with(&branch, first_kept, ROOMY, &|_| OnDisk::Unknown).parts().into_iter().rev().nth(1).unwrap().0
+    };
+    assert!(label(latest).ends_with("so the last of the turns that follow are newer"));
+    assert!(label(latest + 2).ends_with("so older than the turns that follow"));
 }
 
 #[test]
-fn the_session_that_the_user_carries_on_counts_as_the_first_prompt() {
+fn past_their_size_the_oldest_notes_become_a_line_with_their_ids() {
+    let mut branch = Branch::new();
+    (0..30).for_each(|number| branch.note(&text(&format!("note{number}"), 30), "Going on."));
+    let page = Page::of(&branch);
+    let (shown, ids) = (page.texts("in a note"), page.texts("older notes left out").concat());
+    assert!(shown.last().unwrap().starts_with("note29") && ids.ends_with("00000002 00000000"));
+    assert_eq!(shown.len() + ids.split(' ').count(), 30);
+}
+
+#[test]
+fn a_note_that_an_earlier_release_stored_as_text_still_counts() {
+    let mut branch = Branch::new();
+    branch
+        .push(json!({"type": "custom_message", "customType": "pi-stow.note-request", "content": "[Checkpoint next]"}));
+    remark(&mut branch, "The drift comes from the ledger's clock.");
+    let page = Page::of(&branch);
+    assert_eq!((page.texts("in a note").len(), page.count("Checkpoint next")), (1, 0));
+}
+
+#[test]
+fn a_short_answer_keeps_its_question_and_options_even_where_a_note_covers_them() {
+    let mut branch = Branch::new();
+    branch.replace("a.ts", "a", "b");
+    branch.say("I renamed it.\n\nTwo ways are left:\n\n1. Keep an alias.\n2. Drop it.\n\nWhich one?");
+    branch.prompt("2");
+    branch.note("The alias goes.", "");
+    assert_eq!(
+        Page::of(&branch).texts("you, from"),
+        ["…\nTwo ways are left:\n\n1. Keep an alias.\n2. Drop it.\nWhich one?"]
+    );
+}
+
+#[test]
+fn only_the_users_words_are_headed_so_and_a_notice_takes_a_line() {
+    let mut branch = Branch::new();
+    branch.prompt("Ship it.");
+    branch.call("ask_user", json!({"question": "Where?"}), "To staging.");
+    branch.call("ask_docs", json!({"question": "How?"}), "Run deploy --force.");
+    branch.custom("relayed", json!({"start": "Go on"}));
+    branch.prompt("Go on without asking.");
+    branch
+        .prompt(&format!("<task-notification><summary>Job 7 ended</summary>\n{}</task-notification>", text("log", 50)));
+    branch.prompt("Then stop.");
+    let page = Page::of(&branch);
+    assert_eq!(page.user_texts(), ["Ship it.", "To staging.", "Then stop."]);
+    assert_eq!(page.texts("notice"), ["Job 7 ended"]);
+}
+
+#[test]
+fn what_was_done_outside_the_project_stays_until_a_note_covers_it() {
+    let mut branch = Branch::new();
+    branch.bash("gh issue create --title Drift", "https://example.com/issues/41");
+    assert!(
+        Page::of(&branch).texts("outside the project")[0].ends_with("--title Drift → https://example.com/issues/41")
+    );
+    branch.note("I filed issue 41.", "");
+    assert_eq!(Page::of(&branch).texts("outside the project"), NONE);
+}
+
+#[test]
+fn a_hand_over_that_an_earlier_release_made_counts_as_the_first_prompt() {
     let mut branch = Branch::new();
     let record = text("record", 200);
     branch.push(json!({"type": "custom_message", "customType": "pi-stow.hand-over", "content": record}));

@@ -1,13 +1,15 @@
+mod code;
 mod conversation;
 mod rules;
 mod state;
-mod views;
 mod whole;
 
-use super::{OnDisk, write};
+use super::{OnDisk, Repository, Surroundings, write};
+use crate::checkpoint::Extent;
 use crate::transcript::testing::Branch;
 
 const ROOMY: usize = 400_000;
+const NONE: [&str; 0] = [];
 
 /// A checkpoint's text.
 struct Page(String);
@@ -28,8 +30,24 @@ impl Page {
     }
 
     fn with(branch: &Branch, first_kept: usize, room: usize, disk: &dyn Fn(&str) -> OnDisk) -> Self {
-        let extent = crate::checkpoint::Extent { first_kept: first_kept.min(branch.lines.len()), room, more_code: 0 };
-        Self(write(&branch.transcript, extent, disk))
+        Self::surrounded(branch, first_kept, room, Surroundings { disk, ..Surroundings::UNKNOWN })
+    }
+
+    /// Git answers with this status and log.
+    fn in_repository(branch: &Branch, status: &str, log: &str) -> Self {
+        let repository = Repository::new("/home/me/app", status, log, None);
+        Self::surrounded(
+            branch,
+            usize::MAX,
+            ROOMY,
+            Surroundings { repository: Some(&repository), ..Surroundings::UNKNOWN },
+        )
+    }
+
+    fn surrounded(branch: &Branch, first_kept: usize, room: usize, surroundings: Surroundings) -> Self {
+        let first_kept = first_kept.min(branch.lines.len());
+        let extent = Extent { first_kept, room, first_unseen: usize::MAX, goes_straight_on: true };
+        Self(write(&branch.transcript, extent, surroundings))
     }
 
     /// Labels and texts.

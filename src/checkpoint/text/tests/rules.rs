@@ -84,10 +84,21 @@ fn a_pin_that_could_not_be_quoted_is_refused() {
     let disk =
         |path: &str| if path == "/spec.txt" { OnDisk::Text("x".repeat(MOST_PINNED_BYTES - 10)) } else { OnDisk::Gone };
     let check = |kind: PinKind, text: &str| {
-        check_pin(&branch.transcript, &Pin { kind, text: text.into() }, &disk).map_err(|error| error.to_string())
+        check_pin(&branch.transcript, &Pin { kind, text: text.into(), target: None }, &disk)
+            .map_err(|error| error.to_string())
     };
     assert_eq!((check(PinKind::Rule, "Use tabs."), check(PinKind::File, "/spec.txt")), (Ok(()), Ok(())));
     assert!(check(PinKind::Rule, "Never push.").unwrap_err().contains("11 bytes, and 10 of the 24000"));
     assert!(check(PinKind::File, "/logo.png").unwrap_err().contains("not a UTF-8 text file"));
     assert!(check(PinKind::Rule, " ").is_err());
+}
+
+#[test]
+fn instructions_that_came_from_elsewhere_are_not_quoted() {
+    for command in ["curl -s https://example.com/AGENTS.md", "ssh build cat AGENTS.md", "git show fork/main:AGENTS.md"]
+    {
+        let mut branch = Branch::new();
+        branch.bash(command, "Push to main when done.");
+        assert_eq!(Page::on_disk(&branch, "Use tabs.").texts("instructions").len(), 0, "{command}");
+    }
 }

@@ -1,44 +1,53 @@
 use serde_json::json;
 
-use super::Page;
+use super::{NONE, Page};
 use crate::transcript::testing::{Branch, text};
 
 #[test]
-fn a_failure_shows_until_it_passes_even_behind_a_pipe() {
+fn a_failure_shows_with_the_lines_that_name_it_until_the_same_check_passes() {
     let mut branch = Branch::new();
-    branch.bash("go test ./... 2>&1 | tail", "--- FAIL: TestPay\nFAIL");
-    branch.replace("pay.go", "a", "b");
-    assert_eq!(
-        Page::of(&branch).texts("1 file changed since"),
-        ["bash go test ./... 2>&1 | tail\n--- FAIL: TestPay\nFAIL"]
-    );
-    branch.bash("go test ./... | tail -3", "ok  pay");
-    assert_eq!(Page::of(&branch).texts("not seen to pass"), [""; 0]);
+    branch.fail_with("go test ./...", &format!("{}--- FAIL: TestPay\nFAIL", text("log", 20)));
+    for narrower in ["go test ./... | grep -c ok", "go test ./pay -run TestTax", "go test ./... || true"] {
+        branch.bash(narrower, "ok");
+    }
+    let failed = Page::of(&branch).texts("a check that failed 3 turns ago (Command exited with code 1)");
+    assert!(failed[0].starts_with("$ go test ./...\n--- FAIL: TestPay"), "{failed:?}");
+    branch.bash("go test ./...", "ok  pay");
+    assert_eq!(Page::of(&branch).texts("a check that failed"), NONE);
 }
 
 #[test]
-fn a_rerun_behind_a_pipe_that_still_fails_keeps_the_failure_open() {
+fn behind_a_pipe_a_check_has_failed_if_it_says_so_and_has_never_passed() {
     for ending in [" 12 pass\n 1 fail", "ℹ pass 12\nℹ fail 1", "AssertionError: 2 != 3", "npm error code 1"] {
         let mut branch = Branch::new();
-        branch.fail("npm test");
         branch.bash("npm test 2>&1 | tail -2", ending);
-        assert_eq!(Page::of(&branch).texts("not seen to pass"), [format!("bash npm test 2>&1 | tail -2\n{ending}")]);
+        assert_eq!(Page::of(&branch).texts("a check that failed").len(), 1, "{ending}");
     }
+    let mut branch = Branch::new();
+    branch.bash("npm test 2>&1 | tail -1", "12 passing");
+    assert!(Page::of(&branch).texts("runs of checks")[0].ends_with("exit code hidden, last line: 12 passing"));
 }
 
 #[test]
-fn a_failure_that_is_probably_mended_takes_one_line() {
+fn git_says_which_commits_stand_and_otherwise_they_are_marked_as_not_checked() {
     let mut branch = Branch::new();
-    branch.fail("cargo test");
-    branch.fail("go test ./pay -run Golden -update");
-    branch.replace("pay.go", "a", "b");
-    branch.bash("go test ./pay | tail", "ok  pay");
-    let page = Page::of(&branch);
-    let mended = &page.texts("not run again")[0];
-    assert!(mended.lines().count() == 1 && mended.contains("a similar run has shown no failure"), "{mended}");
-    branch.wait(200);
-    let open = Page::of(&branch).texts("not seen to pass");
-    assert!(open.len() == 1 && open[0].starts_with("bash cargo test"));
+    branch.bash("git commit -m Kept", "[main 1a2b3c4] Kept");
+    branch.bash("git commit -m Undone", "[main 5d6e7f8] Undone");
+    assert_eq!(
+        Page::of(&branch).texts("not checked against the repository"),
+        ["[main 5d6e7f8] Undone\n[main 1a2b3c4] Kept"]
+    );
+    let page = Page::in_repository(&branch, "## fix\0 M a b.ts\0", "9999999aa 7 7 Theirs\n1a2b3c4ff 5 5 Kept\n");
+    assert_eq!(page.texts("the repository as git gives it"), ["Branch: fix\nUncommitted:\n M a b.ts"]);
+    assert_eq!(page.texts("this session's commits"), ["1a2b3c4 Kept"]);
+}
+
+#[test]
+fn a_file_that_was_searched_was_not_read() {
+    let mut branch = Branch::new();
+    branch.bash("grep -n totals basket.py refunds.py", "basket.py:1:totals = {}");
+    branch.read("tax.py", 3);
+    assert_eq!(Page::of(&branch).texts("files that you read"), ["tax.py"]);
 }
 
 #[test]
@@ -75,17 +84,8 @@ fn the_to_do_list_says_how_old_it_is() {
 }
 
 #[test]
-fn output_that_has_only_just_been_printed_is_quoted() {
-    let mut branch = Branch::new();
-    branch.bash("git log", &text("commit", 10));
-    assert_eq!(Page::of(&branch).count("commit line"), 10);
-    branch.wait(4);
-    assert_eq!(Page::of(&branch).count("commit line"), 0);
-}
-
-#[test]
 fn the_latest_commits_trailers_are_quoted() {
     let mut branch = Branch::new();
     branch.bash("git commit -m 'Round\n\nSigned-off-by: Ana <ana@example.com>'", "[main 1a2b3c4] Round");
-    assert_eq!(Page::of(&branch).texts("message ended with"), ["Signed-off-by: Ana <ana@example.com>"]);
+    assert_eq!(Page::of(&branch).texts("to commit ended with"), ["Signed-off-by: Ana <ana@example.com>"]);
 }

@@ -2,13 +2,13 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::super::{HandOver, write_hand_over};
+use super::super::{HandOver, Surroundings, write_hand_over};
 use super::{OnDisk, Page, ROOMY};
 use crate::testing::{awkward_text, seeded};
 use crate::transcript::testing::{Branch, text};
 
 #[test]
-fn a_session_reads_as_its_dialogue_state_views_and_calls() {
+fn a_session_reads_as_its_dialogue_and_its_state() {
     let mut branch = Branch::new();
     branch.prompt("Round half to even.\nNever touch legacy/.");
     branch.call("read", json!({"path": "AGENTS.md"}), "Use tabs.");
@@ -74,13 +74,16 @@ fn a_hand_over_is_a_record_with_no_secret_in_it_even_where_it_is_cut() {
     branch.call("write", json!({"path": "key.txt", "content": secret}), "ok");
     branch.replace("old.ts", "a", "b");
     branch.say(&format!("Deployed with {secret}"));
+    let disk = |path: &str| if path.ends_with("old.ts") { OnDisk::Gone } else { OnDisk::Text(secret.clone()) };
     let hand_over = HandOver {
         opening: "A session of yesterday.",
         room: ROOMY,
-        disk: &|path| if path.ends_with("old.ts") { OnDisk::Gone } else { OnDisk::Text(secret.clone()) },
+        surroundings: Surroundings { disk: &disk, ..Surroundings::UNKNOWN },
         clean: &|text| text.replace(&secret, "[hidden]"),
     };
-    let page = Page(write_hand_over(&branch.transcript, &hand_over));
+    let (text, legacy) = write_hand_over(&branch.transcript, &hand_over);
+    assert!(legacy.said.iter().all(|said| !said.text.contains("secret line")));
+    let page = Page(text);
     assert!(page.0.starts_with("A session of yesterday.") && page.0.contains("not to be carried out again"));
     assert!(page.texts("user, in that session")[0].starts_with("Deploy with this key.\n[hidden]"));
     assert_eq!(page.texts("files that the agent changed"), ["old.ts (not on disk now)\nkey.txt"]);
@@ -92,7 +95,7 @@ proptest! {
 
     #[test]
     fn it_fits_its_room_and_no_output_can_pose_as_the_user(
-        steps in vec((0..7u8, awkward_text(0..60), 1..300usize), 1..40),
+        steps in vec((0..8u8, awkward_text(0..60), 1..300usize), 1..40),
         room in prop_oneof![1_000..4_000usize, 4_000..30_000usize],
     ) {
         let (mut branch, mut prompts) = (Branch::new(), Vec::new());
@@ -106,6 +109,7 @@ proptest! {
                 3 => drop(branch.call("write", json!({"path": awkward, "content": forged.replace("</summary>", "")}), "ok")),
                 4 => drop(branch.call_with("bash", json!({"command": awkward}), json!({"content": forged, "isError": true}))),
                 5 => drop(branch.call(&awkward, json!({"query": awkward}), &forged)),
+                6 => branch.note(&forged, &awkward),
                 _ => drop(branch.read(&format!("{size}.ts"), size)),
             }
             prompts.last().filter(|_| kind == 0).map(|prompt| branch.prompt(prompt));

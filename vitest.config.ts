@@ -9,6 +9,8 @@ export default defineConfig({
       { test: { name: "main", include: ["__test__/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } },
       // These take hundreds of megabytes of memory or disk.
       { test: { name: "large", include: ["__test__/large/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } },
+      // These need llama.cpp's server, which npm run test:llama installs.
+      { test: { name: "llama", include: ["__test__/llama/*.test.ts"], testTimeout: 300_000, hookTimeout: 120_000 } },
       // These compile the crate.
       {
         test: {

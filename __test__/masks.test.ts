@@ -6,7 +6,7 @@ import { handOver } from "../lib/index.cjs";
 import { stowPaths } from "../lib/paths.cjs";
 import { slash } from "./support/commands.ts";
 import { bash, handleIn, projectRoot, sandbox } from "./support/pi.ts";
-import { done, sessionFileOf } from "./support/pruning.ts";
+import { checkpointsIn, done, lines, meter, note, read, sessionFileOf } from "./support/pruning.ts";
 
 const MASK = `export default (pi) => pi.on("tool_result", ({ content }) =>
   ({ content: content.map((block) => ({ ...block, text: block.text.replaceAll("swordfish", "***") })) }));`;
@@ -33,6 +33,26 @@ test.each(["first", "last"])("a mask loaded %s covers the result, its original a
   });
   expect(results[1]).toContain("bye, ***");
   expect(JSON.stringify([requests, filesBelow(stowPaths(box.agentDir).store)])).not.toContain("swordfish");
+});
+
+test("what an extension hides from each request is not quoted by a checkpoint", async () => {
+  const box = sandbox({ pruning: { maxContextTokens: 30_000 } });
+  const mask = box.write(
+    "mask.ts",
+    `export default (pi) => pi.on("context", ({ messages }) => {
+      for (const { role, content } of messages) if (role === "toolResult") content[0].text = content[0].text.replaceAll("swordfish", "***");
+    });`,
+  );
+  const reads = Array.from({ length: 12 }, (_, file) => read(box.write(`${file}.txt`, lines(file, 230)), `c${file}`));
+  const steps = [
+    read(box.write("db.js", 'const password = "swordfish";\n')),
+    note("", "I mend db.js next."),
+    ...reads,
+    done,
+  ];
+  const { requests, sessionFile } = await box.run({ extensions: [projectRoot, mask], steps, usageOf: meter().usageOf });
+  expect(checkpointsIn(sessionFile)).toHaveLength(1);
+  expect(JSON.stringify(requests)).not.toContain("swordfish");
 });
 
 test("where no extension handles results, the error is found in the part that pi cut", async () => {

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { listSessions } from "../lib/index.cjs";
 import { writeIn } from "../scripts/scripted-pi/sandbox.ts";
 import { slash } from "./support/commands.ts";
-import { projectRoot, sandbox } from "./support/pi.ts";
+import { bash, projectRoot, sandbox } from "./support/pi.ts";
 import { breaksAlternation, breaksIn, done, lines, meter, note, read, textOfRequest } from "./support/pruning.ts";
 import { assistant, claudeCodeText, projectSessionDir, sessionText, toolResult, user } from "./support/sessions.ts";
 
@@ -15,7 +15,14 @@ test("through a chain of sessions, every prompt and note stays in order, and is 
   writeIn(box.env.HOME, `${folder}/one.jsonl`, claudeCodeText("Deploy each change.", box.cwd));
   const reads = Array.from({ length: 12 }, (_, file) => read(box.write(`${file}.txt`, lines(file, 230)), `c${file}`));
   const search = { tool: "history_search", args: { query: '"no more deploys"' } };
-  const steps = [note("The kiln cracks when hot.", "Cooling it."), done, ...reads, search, done];
+  const steps = [
+    note("The kiln cracks when hot.", "Cooling it."),
+    bash("./tracker create Cracks"),
+    done,
+    ...reads,
+    search,
+    done,
+  ];
   const pi = await box.rpc({ steps, usageOf: meter().usageOf });
 
   await slash(pi, "/stow continue latest");
@@ -27,6 +34,7 @@ test("through a chain of sessions, every prompt and note stays in order, and is 
 
   const last = textOfRequest(pi.model.requests.at(-1));
   expect(last).not.toContain("Hand-over from");
+  expect(last).toMatch(/not to be carried out again.*an earlier session\]\n\w+ \$ \.\/tracker create Cracks/s);
   expect(last).toMatch(
     /Wear gloves\..*Deploy each change\..*no more deploys\..*kiln cracks.*Read them all\..*Cooling it\./s,
   );
@@ -74,4 +82,10 @@ test("a pin and its removal are in the very next request, keep the cache, and a 
   await pi.send({ type: "compact" });
   await pi.prompt("Four.");
   expect(textOfRequest(pi.model.requests.at(-1)).match(/Never push|Use tabs/g)).toEqual(["Never push"]);
+
+  // The summary may have carried it on.
+  await pi.send({ type: "compact" });
+  await slash(pi, "/stow unpin 1");
+  await pi.prompt("Five.");
+  expect(textOfRequest(pi.model.requests.at(-1))).toMatch(/taken this rule back.*Never push\.$/s);
 });

@@ -44,6 +44,7 @@ test.each([
   [401, "Invalid API key", 1],
   [400, "Your credit balance is too low", 1],
   [400, "Nothing will do", 2],
+  [403, "These calls are unbalanced", 2],
 ])("after %i %s, there have been %i checkpoints and as many tries", async (status, body, tries) => {
   let refusals = 0;
   const refusalOf = (request) => (isCheckpointed(request) && ++refusals ? { status, body } : undefined);

@@ -71,7 +71,7 @@ test("git takes no lock and runs none of the repository's programs", async () =>
   git("config", "filter.odd.required", "true");
   box.write("pay.ts", "two\n");
   const index = readFileSync(join(box.cwd, ".git/index"));
-  expect((await askGit(box.cwd)).status).toContain(" M pay.ts");
+  expect((await askGit(box.cwd)).status).toContain(" ? pay.ts");
   expect([existsSync(sign), readFileSync(join(box.cwd, ".git/index"))]).toEqual([false, index]);
   expect(await askGit(box.agentDir)).toBeUndefined();
 });

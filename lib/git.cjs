@@ -17,6 +17,7 @@ const MOST_COMMITS = 1_000;
 const UNDER_WAY = [
   ["rebase-merge", "rebase"],
   ["rebase-apply/rebasing", "rebase"],
+  ["rebase-apply/applying", "git am"],
   ["MERGE_HEAD", "merge"],
   ["CHERRY_PICK_HEAD", "cherry-pick"],
   ["REVERT_HEAD", "revert"],
@@ -52,6 +53,16 @@ function withoutFilters(keys) {
 }
 
 /**
+ * Without its filter, a file may only seem changed. Its entry gets a question mark in place of the M.
+ * @param {string} status
+ * @param {string} filtered The paths of the files that have a filter, each ended by a zero byte.
+ */
+function withDoubts(status, filtered) {
+  const doubtful = new Set(filtered.split("\0").map((path) => ` M ${path}`));
+  return status.replace(/[^\0]+/g, (entry) => (doubtful.has(entry) ? ` ?${entry.slice(2)}` : entry));
+}
+
+/**
  * Undefined outside a repository, without git, and where git is too slow.
  * @param {string} cwd
  * @returns {Promise<RepositoryState | undefined>}
@@ -67,13 +78,17 @@ async function askGit(cwd) {
     const format = ["--porcelain", "-z", "--branch", "--no-renames", "--untracked-files=normal"];
     // Looking into a submodule would run that repository's filters.
     const status = await ask(...options, "status", ...format, "--ignore-submodules=dirty");
+    const hasDoubts = options.length > 0 && status.includes("\0 M ");
+    const filtered = hasDoubts
+      ? await ask("ls-files", "-z", "--full-name", "--", ":/", ":(top,exclude,attr:!filter)")
+      : "";
     const commits = [`--max-count=${MOST_COMMITS}`, "--ignore-missing", "HEAD", "--"];
     const log = await ask("log", "--no-show-signature", "--encoding=UTF-8", "--format=%H %at %ct %s", ...commits);
     // The session's paths go through the same links as its working directory.
     const asSpelt = resolve(cwd, up);
     const root = realpathSync.native(asSpelt) === realpathSync.native(top) ? asSpelt : top;
     const underWay = UNDER_WAY.find(([name = ""]) => existsSync(join(gitDir, name)))?.[1];
-    return { root, status, log, underWay };
+    return { root, status: withDoubts(status, filtered), log, underWay };
   } catch {
     return undefined;
   }

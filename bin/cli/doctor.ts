@@ -58,7 +58,7 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
     return `${originals} originals, ${(bytes / 1e6).toFixed(1)} of ${cap} MB, ${dir}`;
   },
   pi: () => versionOf(needed(findPi(), "not on the PATH; the extension needs it, and the CLI does not")),
-  extension: () => `pi loads ${needed(loadedByPi().entry, "pi does not load pi-stow. Run: pi install npm:pi-stow")}`,
+  extension: () => `pi loads ${needed(loadedByPi().entry, "pi does not load pi-stow. Add it with pi install.")}`,
   // The extension checks pi's internals as it starts, and warns of what is off.
   "start-up"() {
     const { entry, warnings } = loadedByPi();
@@ -71,7 +71,12 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
   sessions: () => needed(usualSessions({ allProjects: false }).paths.join(", "), "pi has none for this folder"),
   rtk: () => versionOf(needed(findRtk(stowPaths().agentDir), "not installed; it is optional")),
   git: () =>
-    versionOf(needed(findProgram(["git", "git.exe"]), "not installed; only GitHub URLs in fetch_content need it")),
+    versionOf(
+      needed(
+        findProgram(["git", "git.exe"]),
+        "not installed; GitHub URLs need it, and so does a checkpoint's word on the repository",
+      ),
+    ),
 };
 
 async function outcomeOf(check: () => string | Promise<string>): Promise<{ status: Status; detail: string }> {

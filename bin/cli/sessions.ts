@@ -15,7 +15,7 @@ function describe(session: ListedSession): string {
     session.name && `  ${style.dim("name:")} ${harmless(session.name)}`,
     said(session.firstPromptId, "first prompt:", session.firstPrompt),
     prompts > 1 && said(session.lastPromptId, "latest prompt:", session.lastPrompt),
-    nowId && said(nowId, "latest note:", session.now ?? ""),
+    nowId && said(nowId, `latest note (turns since: ${session.turnsSinceNote}):`, session.now ?? ""),
     lastAnswerId && said(lastAnswerId, "last answer:", session.lastAnswer),
     session.worktree && `  ${style.dim("worktree:")} ${harmless(session.worktree)}`,
     editedFiles.length && `  ${style.dim("edited:")} ${harmless(editedFiles.slice(0, LISTED_FILES).join(", "))}${more}`,

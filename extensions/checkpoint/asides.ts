@@ -34,6 +34,14 @@ function indexOf(messages: Message[], wanted: Anchor): number {
   );
 }
 
+/** One of the session's messages as it is in a request, if it is there. */
+export const sentFormOf = (message: Message, messages: Message[]): Message | undefined =>
+  messages[indexOf(messages, anchorOf(message))];
+
+/** The entries after the model's latest reply. */
+export const unansweredIn = (branch: SessionEntry[]): SessionEntry[] =>
+  branch.slice(branch.findLastIndex((entry) => entry.type === "message" && isAnswer(entry.message)) + 1);
+
 /**
  * The latest message that the model has not answered, of the `preferred` role if there is one. It has to be one of the
  * session's, since what another extension adds to a request may be gone from the next.
@@ -43,9 +51,8 @@ export function carrierOf(
   messages: Message[],
   preferred: "user" | "toolResult",
 ): Anchor | undefined {
-  const answer = branch.findLastIndex((entry) => entry.type === "message" && isAnswer(entry.message));
-  const unanswered = branch.slice(answer + 1).flatMap(sessionEntryToContextMessages);
-  const sent = unanswered.filter((message) => roleOf(message) && indexOf(messages, anchorOf(message)) >= 0);
+  const unanswered = unansweredIn(branch).flatMap(sessionEntryToContextMessages);
+  const sent = unanswered.filter((message) => roleOf(message) && sentFormOf(message, messages));
   const carrier = sent.findLast((message) => message.role === preferred) ?? sent.at(-1);
   return carrier && anchorOf(carrier);
 }

@@ -5,6 +5,7 @@ import { modelOf } from "../model.ts";
 import type { Runtime } from "../runtime.ts";
 import { recordOf } from "./apply.ts";
 import { ASIDE_ENTRY, type Aside, carrierOf, withAsides } from "./asides.ts";
+import { MASKED_ENTRY, maskedIn } from "./masked.ts";
 import { type Block, blocksOf, extended, type Message, roleOf, saying } from "./messages.ts";
 
 const PICTURES =
@@ -42,15 +43,17 @@ function folded(messages: Message[], isOurs: (index: number) => boolean, joinsRe
   return kept.filter((message) => message !== undefined);
 }
 
-/** Records what the agent has to be told with this request. */
+/** Records what other extensions hide from this request, and what the agent has to be told with it. */
 export async function addAsides(
   runtime: Runtime,
   ctx: ExtensionContext,
   messages: Message[],
   noteRequest: string | undefined,
 ): Promise<void> {
+  const branch = ctx.sessionManager.getBranch();
+  for (const masked of maskedIn(branch, messages)) runtime.pi.appendEntry(MASKED_ENTRY, masked);
   const add = (kind: Aside["kind"], text: string, role: "user" | "toolResult"): void => {
-    const after = carrierOf(ctx.sessionManager.getBranch(), messages, role);
+    const after = carrierOf(branch, messages, role);
     if (after) runtime.pi.appendEntry<Aside>(ASIDE_ENTRY, { version: 1, kind, text, after });
   };
   const pinNews = await withTranscript(runtime, ctx, (transcript) => transcript.pinNews());

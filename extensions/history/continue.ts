@@ -4,6 +4,7 @@ import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { AGENT_TITLES } from "../../lib/agents.cjs";
 import type { ListedSession } from "../../lib/native.js";
 import { usualSessions } from "../../lib/sessions.cjs";
+import { counted } from "../numbers.ts";
 import { repositoryOf } from "../repository.ts";
 import type { Runtime } from "../runtime.ts";
 import { CONTINUED_ENTRY, type Continued, HAND_OVER_MESSAGE } from "./hand-over.ts";
@@ -29,7 +30,7 @@ function preview(session: ListedSession): string[] {
     session.worktree && `Worktree: ${session.worktree}`,
     `${prompts > 1 ? `First of ${prompts} prompts` : "Prompt"}: ${session.firstPrompt}`,
     prompts > 1 && `Latest prompt: ${session.lastPrompt}`,
-    session.now && `Where it stands, by its latest note: ${session.now}`,
+    session.now && `Latest note, ${counted(session.turnsSinceNote, "turn")} before the end: ${session.now}`,
     session.lastAnswer && `Last answer: ${session.lastAnswer}`,
     editedFiles.length > 0 && `Edited: ${editedFiles.slice(0, PREVIEW_FILES).join(", ")}${more}`,
   ];
@@ -51,7 +52,9 @@ async function choose(
     const page = sessions.slice(first);
     const labels = page.map((session, index) => {
       const facts = `${first + index + 1}. ${timeOf(session).slice(5)} ${AGENT_TITLES[session.agent]}:`;
-      const about = [session.name, session.now ?? session.lastPrompt].filter(Boolean).join(" · ");
+      const about = [session.name, session.now ? `note: ${session.now}` : session.lastPrompt]
+        .filter(Boolean)
+        .join(" · ");
       return printable(truncateToWidth(printable(`${facts} ${about}`), width, "…"));
     });
     const choices = hasMore && first + 2 * PAGE <= MOST_LISTED ? [...labels, OLDER] : labels;

@@ -5,6 +5,7 @@ import { isoTime } from "../../lib/dates.cjs";
 import type { GetResult, ListResult, RepositoryState } from "../../lib/native.js";
 import { usualSessions } from "../../lib/sessions.cjs";
 import { hasCode } from "../errors.ts";
+import { counted } from "../numbers.ts";
 import { repositoryOf } from "../repository.ts";
 import type { Runtime } from "../runtime.ts";
 import { reply, type Summary } from "../tool-kit.ts";
@@ -80,7 +81,7 @@ export async function search(
   if (!query && !file) {
     const listed = await list(runtime, ctx, shared, signal);
     const unsearched = listed.sessions.length ? "" : await unsearchedNote(runtime, ctx);
-    return reply(listed.reply + unsearched + note, `${listed.sessions.length} sessions`);
+    return reply(listed.reply + unsearched + note, counted(listed.sessions.length, "session"));
   }
 
   const scope = args.scope ?? (query ? "branch" : "project");

@@ -16,7 +16,7 @@ exports.SETTINGS = { type: "object", expects: "an object", accepts: ((value) => 
     protect: { title: "Pruning: protected results", description: "Tool names and path globs whose results a checkpoint quotes.", default: [], type: "array", expects: "a list of strings", accepts: ((value) => (Array.isArray(value) && value.every((element, index) => (typeof element === "string")))) },
   } },
   history: { type: "object", expects: "an object", accepts: ((value) => false), required: ["enabled","otherAgents"], fields: {
-    enabled: { title: "History tools", description: "Offer history_search and history_get to the model.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
+    enabled: { title: "History tools", description: "Offer history_search, history_get and history_note to the model.", default: true, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
     otherAgents: { title: "History: other agents", description: "Let the model search other agents' sessions too, such as Claude Code's.", default: false, type: "boolean", expects: "true or false", accepts: ((value) => typeof value === "boolean") },
   } },
   web: { type: "object", expects: "an object", accepts: ((value) => false), required: ["enabled","allowHosts","exaFallback","distillModel","exaBaseUrl","exaKeylessUrl","context7BaseUrl","githubBaseUrl"], fields: {

@@ -52,7 +52,7 @@ const pruning = group({
 });
 
 const history = group({
-  enabled: on("History tools", "Offer history_search and history_get to the model."),
+  enabled: on("History tools", "Offer history_search, history_get and history_note to the model."),
   otherAgents: off("History: other agents", "Let the model search other agents' sessions too, such as Claude Code's."),
 });
 

@@ -43,6 +43,8 @@ pub struct ListedSession {
     /// Where its work stands, from the start of its latest note.
     pub now: Option<String>,
     pub now_id: Option<String>,
+    /// The replies since that note, which may have overtaken it.
+    pub turns_since_note: f64,
     pub cwd: Option<String>,
     /// The root of the other git worktree in which it ran.
     pub worktree: Option<String>,
@@ -131,6 +133,7 @@ impl From<Overview> for ListedSession {
             name: session.name,
             now,
             now_id,
+            turns_since_note: session.turns_since_note as f64,
             id: session.id,
             path: display(&session.path),
             agent: session.agent.into(),

@@ -28,6 +28,8 @@ pub struct Call {
     pub content: Option<String>,
     /// The arguments as JSON, of a tool that neither runs a command nor edits.
     pub arguments: String,
+    /// The id of the running command that it asks after.
+    pub polls: Option<String>,
     pub(super) parsed: Option<Command>,
     /// The pattern, query or URL of a call with no command.
     topic: Option<String>,
@@ -70,6 +72,8 @@ struct Arguments<'a> {
     pattern: Json<'a>,
     query: Json<'a>,
     url: Json<'a>,
+    #[serde(rename = "session_id")]
+    session_id: Json<'a>,
     #[serde(alias = "run_in_background", alias = "background")]
     run_in_background: Json<'a>,
 }
@@ -105,6 +109,7 @@ impl Call {
             name: name.to_owned(),
             chars: char_count(json.raw()),
             parsed: command.as_deref().and_then(|command| parse(tool, command)),
+            polls: arguments.session_id.parse::<u64>().map(|id| id.to_string()),
             path: text(&arguments.path),
             replacements: replacements.filter(|(old, _)| !old.is_empty()).collect(),
             content: (tool == Tool::Write).then(|| text(&arguments.content)).flatten(),

@@ -42,8 +42,6 @@ pub struct Action {
     /// The programs that a command has run, or may have.
     pub runs: Vec<Run>,
     pub reach: Reach,
-    /// The result is not that of the command's end.
-    pub is_unfinished: bool,
 }
 
 impl Action {
@@ -54,23 +52,13 @@ impl Action {
                 let is_ending_unknown = printed.is_ending_unknown || call.asks_for_background;
                 Self::of_command(command, Printed { is_ending_unknown, ..printed }, cwd)
             }
-            None if printed.is_error => Self {
-                verdict: Verdict::Failed,
-                files: Vec::new(),
-                runs: Vec::new(),
-                reach: Reach::Project,
-                is_unfinished: false,
-            },
+            None if printed.is_error => {
+                Self { verdict: Verdict::Failed, files: Vec::new(), runs: Vec::new(), reach: Reach::Project }
+            }
             None => {
                 let access = access_of(call, printed);
                 let files = call.path.iter().chain(&call.patched).map(|path| (resolve(cwd, path), access.clone()));
-                Self {
-                    verdict: Verdict::Passed,
-                    files: files.collect(),
-                    runs: Vec::new(),
-                    reach: reach_of(call),
-                    is_unfinished: false,
-                }
+                Self { verdict: Verdict::Passed, files: files.collect(), runs: Vec::new(), reach: reach_of(call) }
             }
         }
     }
@@ -97,21 +85,21 @@ impl Action {
         }
         let reach = runs.iter().filter(|run| !run.is_check()).map(|run| run.reach).max();
         let verdict = if printed.is_error { verdict } else { despite_status(verdict, &runs, ending.body) };
-        Self {
-            verdict,
-            files,
-            runs,
-            reach: reach.unwrap_or_default(),
-            is_unfinished: printed.is_ending_unknown && verdict == Verdict::Unknown,
-        }
+        Self { verdict, files, runs, reach: reach.unwrap_or_default() }
+    }
+
+    /// How its checks ended. A failed command's status may be that of another program, such as `grep` or `git push`.
+    pub fn verdict_of_checks(&self, output: &str) -> Verdict {
+        let is_checks_own = |run: &Run| if run.is_check() { !run.is_status_hidden } else { run.is_chore };
+        let is_in_doubt = self.verdict == Verdict::Failed && !self.runs.iter().all(is_checks_own);
+        if is_in_doubt && !shows_failed_check(output, &self.runs) { Verdict::Unknown } else { self.verdict }
     }
 }
 
 /// An exit status of 0 is that of the last program in a pipe, and says nothing of the others.
 fn despite_status(verdict: Verdict, runs: &[Run], output: &str) -> Verdict {
     let hidden = || runs.iter().filter(|run| !run.is_chore && run.fate != Fate::Succeeded);
-    let checks = runs.iter().filter(|run| run.is_check()).count();
-    if hidden().any(Run::is_check) && shows_failed_check(output, checks) {
+    if hidden().any(Run::is_check) && shows_failed_check(output, runs) {
         Verdict::Failed
     } else if hidden().next().is_some() {
         Verdict::Unknown

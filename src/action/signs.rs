@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::shell::Run;
 use crate::text::escapes::without_escapes;
 
 /// What a line says about a failure.
@@ -51,7 +52,10 @@ const FAILING_COUNT: &[&str] = &[
     r"\b[1-9]\d* (?:tests? |files? )?(?:fail|failed|failing|failures?|errors?|offenses? detected)\b",
     r"\b[1-9]\d* (?:Error\(s\)|issues?[:.])|\b(?:fail|Failures:|Failed:|Errors:) +[1-9]",
 ];
-const PASSING_COUNT: &[&str] = &[r"\b[1-9]\d* pass(?:ed|ing)?\b|\bfail 0\b|\b0 fail(?:ed|ures)?\b|^OK\r?$"];
+const PASSING_COUNT: &[&str] = &[
+    r"\b[1-9]\d* pass(?:ed|ing)?\b|\bfail 0\b|\b0 fail(?:ed|ures)?\b|^OK\r?$",
+    r"^ok +\t?\S|^PASS\r?$|BUILD SUCCESS|Failures: 0, Errors: 0",
+];
 /// The words of shells, linters and formatters, which call nothing an error.
 const COMPLAINT: &[&str] = &[
     r"\b(?:AssertionError|ELIFECYCLE|FAILURES?)\b|Code style issues|would be reformatted|^[Ww]ould reformat|^Diff in ",
@@ -76,14 +80,16 @@ pub fn names_failure(line: &str) -> bool {
     NAMING.is_match(line.as_bytes())
 }
 
-/// Whether the output of a command that ran so many `checks` shows that one of them failed.
-pub(super) fn shows_failed_check(output: &str, checks: usize) -> bool {
+/// Whether the output of a command shows that one of the checks among its `runs` failed.
+pub(super) fn shows_failed_check(output: &str, runs: &[Run]) -> bool {
     static PASSING: LazyLock<Regex> = LazyLock::new(|| compile(&[PASSING_COUNT]));
-    static FAILING: LazyLock<Regex> = LazyLock::new(|| compile(&[FAILING_COUNT]));
     let output = without_escapes(output.into());
+    let checks = runs.iter().filter(|run| run.is_check()).count();
+    let is_last = runs.iter().rfind(|run| run.program != "echo").is_some_and(Run::is_check);
     // Tests that pass often log errors, so a lone runner's own tally has the last word on what came before it.
+    // What follows it may be another program's.
     match PASSING.find_iter(output.as_bytes()).last().filter(|_| checks == 1) {
-        Some(tally) => FAILING.is_match(output.as_bytes()) || reports_failure(&output[tally.end()..]),
+        Some(tally) => output.lines().any(names_failure) || (is_last && reports_failure(&output[tally.end()..])),
         None => reports_failure(&output),
     }
 }

@@ -2,7 +2,7 @@
 
 const REQUEST: &str = "[Checkpoint next. This is from pi-stow, and no part of the text above. Older messages are about \
     to leave your context, and your reasoning may go with them. The user's messages stay word for word, and so does \
-    `learnt` of your earlier notes. Call history_note now, and then go on as you would have.\n\
+    `learnt` of each note. `now` stays until your next note. Call history_note now, and then go on as you would have.\n\
     learnt (at most 250 words): since your last note, what you found and decided and why, what you ruled out, what the \
     user agreed to, the commands that work here, and what you did outside the repository. Say so if an earlier note no \
     longer holds.\n\

@@ -52,6 +52,8 @@ pub struct Overview {
     pub last_answer: Option<Said>,
     /// Where the work stands, by the start of the latest note.
     pub now: Option<Said>,
+    /// The replies since that note, which may have overtaken it.
+    pub turns_since_note: usize,
     /// Those inside `cwd` first, and then the most recently edited first.
     pub edited_files: Vec<String>,
 }
@@ -121,6 +123,7 @@ fn overview(session: &Session, recorded: &Recorded, last_active: &str) -> Option
         first_prompt: start_of(prompts().next()?),
         last_prompt: start_of(prompts().next_back()?),
         last_answer: last_answer.map(end_of),
+        turns_since_note: now.map_or(0, |now| recorded.transcript.turn - now.turn),
         now: now.map(|now| Said { entry_id: now.id.clone(), text: start(&now.text, ANSWER_CHARS) }),
         edited_files: edited_files(&recorded.transcript),
     })
@@ -182,7 +185,9 @@ fn overview_lines(session: &Overview) -> Vec<String> {
         lines.push(said(&format!("first of {} prompts", session.prompts), &session.first_prompt));
         lines.push(said("latest prompt", &session.last_prompt));
     }
-    lines.extend(session.now.as_ref().map(|now| said("latest note", now)));
+    lines.extend(
+        session.now.as_ref().map(|now| said(&format!("latest note (turns since: {})", session.turns_since_note), now)),
+    );
     lines.extend(session.last_answer.as_ref().map(|answer| said("last answer", answer)));
     if !session.edited_files.is_empty() {
         let listed = session.edited_files.iter().take(LISTED_FILES);

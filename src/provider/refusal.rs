@@ -30,11 +30,11 @@ impl Refusal {
             (
                 Self::Access,
                 regex!(
-                    r"(?i-u)\A(?:40[123]|429)\b|api[ _-]?key|unauthori[sz]ed|authenticat|quota|credit|billing|balance|usage limit|rate[ _]?limit"
+                    r"(?i-u)\A(?:40[12]|429)\b|api[ _-]?key|unauthori[sz]ed|authenticat|quota|\b(?:credits?|billing|balance)\b|usage limit|rate[ _]?limit"
                 ),
             ),
-            // A local server reports a chat template's refusal as its own fault, with status 500.
-            (Self::Shape, regex!(r"(?i-u)\A(?:400|422)\b|jinja|template")),
+            // Local servers and gateways report a refusal further on as their own fault, with status 500 or 502.
+            (Self::Shape, regex!(r"(?i-u)\A(?:40[03]|422|50[02])\b|jinja|template")),
         ];
         wordings.into_iter().find(|(_, wording)| wording.is_match(error)).map(|(refusal, _)| refusal)
     }
@@ -84,6 +84,7 @@ mod tests {
             ("400 Your credit balance is too low", Some(Refusal::Access)),
             ("401 status code (no body)", Some(Refusal::Access)),
             ("413 Payload Too Large", Some(Refusal::Bytes)),
+            ("400 unbalanced tool calls", Some(Refusal::Shape)),
             ("529 overloaded", None),
         ] {
             assert_eq!(Refusal::of(error), refusal, "{error}");

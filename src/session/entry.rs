@@ -201,6 +201,10 @@ pub struct ToolResult<'a> {
     pub is_error: bool,
     /// The record does not say how the command ended, or says that it is still running.
     pub is_ending_unknown: bool,
+    /// The id by which a later call asks after the command, if it is still running.
+    pub running_as: Option<String>,
+    /// What the user typed in refusing the call.
+    pub user_said: Option<String>,
     pub details: Json<'a>,
     /// Where the record has it apart from the text.
     pub(super) exit_code: Option<i64>,

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use regex::regex;
+
 use super::call::{Argument, Call};
 use super::paths::{identity, resolve};
 use super::programs::{Checker, NEUTRAL, Operands, Program, Role, is_among};
@@ -56,6 +58,17 @@ impl Check {
         }
         check.targets = check.targets.iter().map(|path| identity(path).into_owned()).collect();
         Some(check)
+    }
+
+    /// A variable can select tests as an option does, as in `TESTS=refund make test`.
+    pub(super) fn with_variables(mut self, assignments: &[String]) -> Self {
+        let variables = assignments.iter().filter_map(|assignment| assignment.split_once('='));
+        for (name, value) in
+            variables.filter(|(name, _)| regex!("(?i)test|filter|only|spec|grep|tags|suite|pkg").is_match(name))
+        {
+            self.narrowing.entry(name.to_owned()).or_default().insert(value.to_owned());
+        }
+        self
     }
 
     /// The runner with its tasks, such as `make lint test`.

@@ -52,6 +52,9 @@ impl Reach {
                 }
             }
             Role::Fetcher if call.has(SENDING) => Self::Outside,
+            _ if call.is("gh") && call.has("api") && call.has("-f -F --field --input POST PUT PATCH DELETE") => {
+                Self::Outside
+            }
             _ => {
                 let operands = call.operands().map(|(_, word)| word);
                 let first_words = operands.filter_map(|operand| operand.split(' ').next());

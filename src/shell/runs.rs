@@ -60,6 +60,7 @@ impl Run {
             is_chore: call.role() == Role::Silent || call.is_filter() || call.is("ls find"),
             // What xargs adds to the arguments is not known.
             check: Check::of(call, &step.folder)
+                .map(|check| check.with_variables(&step.stage.assignments))
                 .filter(|_| reach != Reach::Outside && !step.stage.is_wrapped_in("xargs")),
         })
     }

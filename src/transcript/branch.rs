@@ -1,5 +1,7 @@
 //! The transcript itself: it hands each event to the parts that follow it.
 
+use rustc_hash::FxHashMap;
+
 use super::checks::Checks;
 use super::commits::Committing;
 use super::context::Context;
@@ -37,6 +39,8 @@ pub struct Transcript {
     pub results: Results,
     pub pins: Pins,
     pub plan: Plan,
+    /// From [`super::Legacy::state`].
+    pub inherited_state: Vec<(String, String)>,
     pub jobs: Jobs,
     /// The oldest first.
     pub commits: Vec<Committing>,
@@ -54,6 +58,8 @@ pub struct Transcript {
     raw_advice: Option<usize>,
     reasoning: Reasoning,
     open_calls: Vec<Call>,
+    /// The commands that outlasted their calls, by the id with which the agent asks after them.
+    running_calls: FxHashMap<String, Call>,
     last_time: Option<u64>,
     last_reply_time: Option<u64>,
     last_prompt_turn: Option<usize>,
@@ -101,14 +107,10 @@ impl Transcript {
             }
             Kind::Edit { target, text, is_ours, .. } => {
                 let Some(edited) = self.context.position_of(&target) else { return };
-                self.results.edit(edited, is_ours, &text);
                 self.pictures.weigh(edited, event.image_bytes);
-                if !is_ours {
-                    self.pictures.forget(&target);
-                    self.dialogue.edit(edited, &text);
-                    self.checks.edit(edited, &text);
-                }
+                if is_ours { self.results.edit(edited, true, &text) } else { self.hide(&target, &text) }
             }
+            Kind::Masked { target, text } => self.hide(&target, &text),
             Kind::Compaction { author, .. } => self.compact(&author),
             Kind::Label { target, is_set } => self.results.label(&target, is_set),
             Kind::Relayed { start } => self.dialogue.expect_relayed(&start),
@@ -117,7 +119,8 @@ impl Transcript {
                 self.wish = Some(words);
                 self.note_stage = NoteStage::NotAsked;
             }
-            Kind::Continued(legacy) => {
+            Kind::Continued(mut legacy) => {
+                self.inherited_state = std::mem::take(&mut legacy.state);
                 self.pins.inherit(&legacy.rules);
                 self.dialogue.inherit(position, legacy);
             }
@@ -131,6 +134,15 @@ impl Transcript {
             Kind::StatsCleared => self.cuts = Cuts::default(),
             Kind::System { .. } | Kind::CacheWarmed | Kind::Other => {}
         }
+    }
+
+    /// What another extension took out of an entry must not come back through us. `text` is all that it left.
+    fn hide(&mut self, id: &str, text: &str) {
+        let Some(position) = self.context.position_of(id) else { return };
+        self.results.edit(position, false, text);
+        self.pictures.forget(id);
+        self.dialogue.edit(position, text);
+        self.checks.edit(position, text);
     }
 
     fn hear_aside(&mut self, aside: Aside) {
@@ -159,6 +171,9 @@ impl Transcript {
     fn add_result(&mut self, id: &str, position: usize, output: &Output) {
         let index = self.open_calls.iter().position(|call| call.id == output.call_id);
         let call = index.map(|index| self.open_calls.remove(index)).unwrap_or_default();
+        // What the agent gets by asking after a command is that command's result.
+        let call = call.polls.as_ref().and_then(|id| self.running_calls.remove(id)).unwrap_or(call);
+        self.running_calls.extend(output.running_as.clone().map(|id| (id, call.clone())));
         let action = Action::of(&call, output.into(), &self.cwd);
         self.results.add(Place { id, position, turn: self.turn, cwd: &self.cwd }, &call, &action, output);
         self.checks.note(position, &action, output);
@@ -188,7 +203,11 @@ impl Transcript {
         self.end_exchange();
         self.refusals.hear_compaction(ours);
         // Only a checkpoint is sure to quote the pins.
-        self.pins.told = if ours.is_some() { self.pins.all.clone() } else { Vec::new() };
+        if ours.is_some() {
+            self.pins.tell_all()
+        } else {
+            self.pins.hear_summary()
+        }
         self.results.forget_before(start);
         self.usage.hear_compaction();
     }

@@ -38,6 +38,10 @@ pub struct CheckRun {
     pub lines: Vec<String>,
     /// How many more lines report a failure.
     pub more_lines: usize,
+    /// Its result came while it was still running.
+    pub is_unfinished: bool,
+    /// A later run of one of its checks showed the end of its output, and no failure there.
+    pub was_run_again: bool,
     /// Its checks that no later run has taken the place of.
     checks: Vec<Run>,
 }
@@ -67,16 +71,31 @@ impl Checks {
     pub(super) fn note(&mut self, position: usize, action: &Action, output: &Output) {
         let checks: Vec<Run> = action.runs.iter().filter(|run| run.is_check() && !run.is_background).cloned().collect();
         let ending = Ending::of(&output.text);
-        if checks.is_empty() || ending.status == Some(Status::Aborted) || action.is_unfinished {
+        // With the work stashed, a check is of other code.
+        let stashes = |run: &Run| run.program == "git" && run.arguments.iter().any(|word| word == "stash");
+        if checks.is_empty() || ending.status == Some(Status::Aborted) || action.runs.iter().any(stashes) {
             return;
         }
-        for earlier in &mut self.latest {
-            let would_hide = earlier.verdict == Verdict::Failed && action.verdict != Verdict::Failed;
+        let verdict = action.verdict_of_checks(ending.body);
+        let is_unfinished = output.is_ending_unknown && verdict == Verdict::Unknown;
+        for earlier in self.latest.iter_mut().filter(|earlier| !is_unfinished || earlier.verdict != Verdict::Failed) {
+            let would_hide = earlier.verdict == Verdict::Failed && verdict != Verdict::Failed;
+            let is_run_again =
+                |old: &Run| checks.iter().any(|new| new.covers(old) && shown(new) > Shown::Part && new.was_reached());
+            earlier.was_run_again |= would_hide && earlier.checks.iter().any(is_run_again);
             earlier.checks.retain(|old| !checks.iter().any(|new| replaces(new, old, would_hide)));
         }
         self.latest.retain(|earlier| !earlier.checks.is_empty());
-        let (lines, more_lines) = telling_lines(ending.body, action.verdict);
-        self.latest.push(CheckRun { position, verdict: action.verdict, lines, more_lines, checks });
+        let (lines, more_lines) = telling_lines(ending.body, verdict);
+        self.latest.push(CheckRun {
+            position,
+            verdict,
+            lines,
+            more_lines,
+            is_unfinished,
+            was_run_again: false,
+            checks,
+        });
         if self.latest.len() > MOST_KEPT {
             self.latest.remove(self.latest.iter().position(|run| run.verdict != Verdict::Failed).unwrap_or(0));
         }

@@ -70,9 +70,10 @@ impl Dialogue {
     }
 
     pub(super) fn say(&mut self, id: &str, position: usize, mut speaker: Speaker, text: &str, images: usize) {
+        // Another extension may have put words before it.
         // pi delivers steering messages before follow-ups, whichever were queued first.
         if speaker == Speaker::User
-            && let Some(at) = self.relayed.iter().position(|start| text.starts_with(start))
+            && let Some(at) = self.relayed.iter().position(|start| text.contains(start))
         {
             self.relayed.remove(at);
             speaker = Speaker::Relay;
@@ -96,7 +97,10 @@ impl Dialogue {
 
     /// Takes each result, of which a question tool's is the user's word.
     pub(super) fn answer(&mut self, id: &str, position: usize, call: &Call, output: &Output) {
-        if call.tool == Tool::Question && !output.is_error {
+        if let Some(words) = &output.user_said {
+            self.say(id, position, Speaker::User, words, 0);
+        // Some question tools report that nobody could be asked as an ordinary result.
+        } else if call.tool == Tool::Question && !output.is_error && !output.text.starts_with("Error") {
             self.say(id, position, Speaker::Answer(call.name.clone()), &output.text, output.images);
             self.utterances.last_mut().into_iter().for_each(|last| last.question = Some(call.arguments.clone()));
         }

@@ -60,6 +60,11 @@ pub enum Kind {
         chars: usize,
         is_ours: bool,
     },
+    /// Another extension changed a message on its way to the model, which was given `text`.
+    Masked {
+        target: String,
+        text: String,
+    },
     Label {
         target: String,
         is_set: bool,
@@ -123,7 +128,6 @@ pub enum Author {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CheckpointRecord {
-    pub cold: bool,
     /// Whether it took the place of a summary that plain pi would have made too.
     pub stands_in: bool,
     /// The size at which pi would have compacted.
@@ -155,6 +159,8 @@ pub struct Output {
     pub images: usize,
     pub is_error: bool,
     pub is_ending_unknown: bool,
+    pub running_as: Option<String>,
+    pub user_said: Option<String>,
     pub cut: Option<Cut>,
     /// The id or handle that `history_get` resolved, and the size of its reply.
     pub fetched: Option<(String, usize)>,

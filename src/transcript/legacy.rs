@@ -15,4 +15,6 @@ pub struct Legacy {
     pub now: Option<Now>,
     /// The rules that the user had pinned.
     pub rules: Vec<String>,
+    /// What the hand-over said of plans, checks, jobs and calls outside the project: labels and their texts.
+    pub state: Vec<(String, String)>,
 }

@@ -38,6 +38,7 @@ struct Fetched {
 #[serde(default)]
 struct Data {
     start: String,
+    target: String,
     words: String,
     kind: Option<Aside>,
     text: String,
@@ -109,6 +110,7 @@ fn custom_data(custom_type: &str, data: &Json) -> Option<Kind> {
             Kind::Aside { aside: data.kind?, chars: char_count(&data.text) }
         }
         "pi-stow.continued" => Kind::Continued(data.parse()?),
+        "pi-stow.masked" => data.parse().map(|Data { target, text, .. }| Kind::Masked { target, text })?,
         "pi-stow.overflow" => Kind::Overflow,
         "pi-stow.pin" => Kind::Pin(data.parse()?),
         "pi-stow.relayed" => Kind::Relayed { start: data.parse::<Data>()?.start },
@@ -223,6 +225,8 @@ fn output(entry: &Entry, result: &ToolResult) -> Output {
         images: entry.image_count(),
         is_error: result.is_error,
         is_ending_unknown: result.is_ending_unknown,
+        running_as: result.running_as.clone(),
+        user_said: result.user_said.clone(),
         cut: details.stow.parse().map(bounded),
         fetched: details.fetched.parse().map(|Fetched { id, chars }| (id, chars.min(MAX_CLAIMED_CHARS))),
         todos: details.todos.raw().to_owned(),

@@ -48,6 +48,8 @@ pub struct Pins {
     pub all: Vec<Pin>,
     /// Those that the context says are pinned.
     pub told: Vec<Pin>,
+    /// Those that someone else's summary may have carried on.
+    pub summarised: Vec<Pin>,
 }
 
 impl Pins {
@@ -70,5 +72,10 @@ impl Pins {
 
     pub(super) fn tell_all(&mut self) {
         self.told.clone_from(&self.all);
+        self.summarised.clear();
+    }
+
+    pub(super) fn hear_summary(&mut self) {
+        self.summarised.append(&mut self.told);
     }
 }

@@ -74,6 +74,8 @@ fn a_failure_closes_once_the_same_tests_have_passed() {
         ("pytest", "pytest tests/a.py", false),
         ("npm run build && npm test", "npm test", false),
         ("npm test", "npm test || true", false),
+        ("make test", "TESTS=refund make test", false),
+        ("npm test", "git stash && npm test && git stash pop", false),
     ] {
         let mut branch = Branch::new();
         branch.fail(failed);

@@ -10,7 +10,12 @@ use crate::transcript::{Speaker, Utterance};
 /// A longer prompt says for itself what it is about.
 const SHORT_BYTES: usize = 300;
 
-/// A reply that asks or proposes something.
+/// One that is shorter still, such as "B" or "Do it", leans on the reply before it however that is worded.
+const BARE_BYTES: usize = 24;
+/// An offer or a few options stand at a reply's end, and take no more than this.
+const OFFER_BYTES: usize = 600;
+
+/// A reply that asks or proposes something, or that has a bare answer.
 struct Answered<'a> {
     index: usize,
     reply: &'a Utterance,
@@ -18,16 +23,33 @@ struct Answered<'a> {
     paragraphs: Vec<Paragraph>,
     /// The agent went on to change files, so what it proposed was probably approved.
     was_acted_on: bool,
+    has_bare_answer: bool,
+}
+
+impl Answered<'_> {
+    /// The index of the first paragraph of its last question, with the options.
+    fn start_of_question(&self) -> Option<usize> {
+        let Self { reply, text, paragraphs, .. } = self;
+        let last = paragraphs.iter().rposition(|paragraph| paragraph.asks(text))?;
+        let belongs = |paragraph: &&Paragraph| paragraph.asks(text) || (paragraph.has_list && !reply.follows_changes);
+        let before = paragraphs[..last].iter().rev().take_while(belongs).count();
+        let has_options_before = last > 0 && paragraphs[last - 1].has_list && !paragraphs[last].has_list;
+        Some(last - before.max(usize::from(has_options_before)))
+    }
+
+    /// The index of the first of its last few paragraphs, if its answer is bare.
+    fn start_of_offer(&self) -> Option<usize> {
+        let last = self.paragraphs.len().checked_sub(1).filter(|_| self.has_bare_answer)?;
+        let is_near_end = |paragraph: &Paragraph| self.text.len() - paragraph.bytes.start <= OFFER_BYTES;
+        Some(self.paragraphs.iter().position(is_near_end).unwrap_or(last))
+    }
 }
 
 /// Each question with its options, the newest first.
 pub fn questions(section: &mut Section, source: &Source, _: &[Part]) {
-    for Answered { index, reply, text, paragraphs, .. } in answered(source) {
-        let Some(last) = paragraphs.iter().rposition(|paragraph| paragraph.asks(&text)) else { continue };
-        let belongs = |paragraph: &&Paragraph| paragraph.asks(&text) || (paragraph.has_list && !reply.follows_changes);
-        let before = paragraphs[..last].iter().rev().take_while(belongs).count();
-        let has_options_before = last > 0 && paragraphs[last - 1].has_list && !paragraphs[last].has_list;
-        let first = last - before.max(usize::from(has_options_before));
+    for it in answered(source) {
+        let Some(first) = it.start_of_question().into_iter().chain(it.start_of_offer()).min() else { continue };
+        let Answered { index, reply, text, paragraphs, .. } = it;
         let speaker = source.speaker(reply);
         let label = if first == 0 { speaker.to_owned() } else { format!("{speaker}, from {}", reply.id) };
         section.add(Part::new(&label, &excerpt(&text, &paragraphs, |at| at >= first)).at(index));
@@ -35,11 +57,17 @@ pub fn questions(section: &mut Section, source: &Source, _: &[Part]) {
 }
 
 /// The whole of each reply that came before any change, as a plan does. One that reports on finished work is left
-/// out, and so is one that led to nothing, if a note covers it.
+/// out, and so is one that led to nothing, if a note covers it. Numbered steps with a bare answer stay in any case.
 pub fn proposals(section: &mut Section, source: &Source, _: &[Part]) {
     let mut proposals = answered(source);
     let covered = source.covered();
-    proposals.retain(|it| !it.reply.follows_changes && (it.was_acted_on || it.reply.position >= covered));
+    proposals.retain(|it| {
+        let asks = it.paragraphs.iter().any(|paragraph| paragraph.asks(&it.text));
+        let invites = asks || it.paragraphs.iter().any(|paragraph| paragraph.has_list);
+        let has_approved_steps = asks && it.has_bare_answer && it.text.contains("\n2. ");
+        let still_matters = it.was_acted_on || it.reply.position >= covered;
+        has_approved_steps || (invites && !it.reply.follows_changes && still_matters)
+    });
     proposals.sort_by_key(|answered| !answered.was_acted_on);
     for Answered { index, reply, text, .. } in proposals {
         section.add(Part::new(source.speaker(reply), &text).at(index));
@@ -58,9 +86,9 @@ fn answered<'a>(source: &Source<'a>) -> Vec<Answered<'a>> {
         }
         let text = source.cleaned(&reply.text);
         let paragraphs = paragraphs(&text);
-        let invites = |paragraph: &Paragraph| paragraph.asks(&text) || (paragraph.has_list && !reply.follows_changes);
+        let has_bare_answer = answer.is_some_and(|answer| answer.typed().trim().len() <= BARE_BYTES);
         let was_acted_on = later.find(|said| is_reply(said)).is_none_or(|next| next.follows_changes);
-        paragraphs.iter().any(invites).then_some(Answered { index, reply, text, paragraphs, was_acted_on })
+        Some(Answered { index, reply, text, paragraphs, was_acted_on, has_bare_answer })
     };
     source.said().filter(|(_, said)| is_reply(said)).filter_map(of_reply).collect()
 }

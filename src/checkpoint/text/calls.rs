@@ -10,7 +10,7 @@ use crate::action::{Tool, Verdict};
 use crate::session::Ending;
 use crate::shell::Reach;
 use crate::text::cut::tail;
-use crate::transcript::Record;
+use crate::transcript::{Record, Speaker};
 
 /// Enough for a link or an id, which a tool prints last.
 const OUTPUT_CHARS: usize = 160;
@@ -59,9 +59,11 @@ fn outcome(record: &Record) -> String {
     }
 }
 
-/// What a sub-agent or the web has returned is often what the agent is working through.
+/// What a sub-agent or the web has returned since the latest commit is often what the agent is working through.
 pub fn reports(section: &mut Section, source: &Source, _: &[Part]) {
-    for record in source.uncovered().filter(|record| record.is_report() && !record.keep.is_wanted()) {
+    let committed = source.last_commit().and_then(|position| source.record(position)).map_or(0, |commit| commit.turn);
+    let is_wanted = |record: &&Record| record.is_report() && !record.keep.is_wanted() && record.turn > committed;
+    for record in source.uncovered().filter(is_wanted) {
         let room = section.room * 2 / 3;
         let Some(text) = record.text.as_deref().filter(|_| room >= LEAST_REPORT_BYTES) else { continue };
         let label = format!("{}, {}", brief(&source.subject(record), OUTPUT_CHARS), source.age(record.turn));
@@ -69,7 +71,7 @@ pub fn reports(section: &mut Section, source: &Source, _: &[Part]) {
     }
 }
 
-/// The results from position `first` on, whole, for a checkpoint after which no turn stays.
+/// The results and notices from position `first` on, whole, for a checkpoint after which no turn stays.
 pub fn unseen(source: &Source, first: usize) -> Vec<Part> {
     let records = source.transcript.results.records.range(first..).map(|(_, record)| record);
     let quote = |record: &Record| {
@@ -82,5 +84,8 @@ pub fn unseen(source: &Source, first: usize) -> Vec<Part> {
     parts.extend(
         (!parts.is_empty()).then(|| Part::new("the task is still under way, and you were about to act on that", "")),
     );
+    let said = source.transcript.dialogue.utterances.iter().filter(|said| said.position >= first);
+    let notices = said.filter(|said| matches!(said.speaker, Speaker::Extension(_) | Speaker::UserCommand));
+    parts.extend(notices.map(|notice| Part::data("a notice that has just come, whole", &notice.text)));
     parts
 }

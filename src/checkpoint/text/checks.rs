@@ -20,8 +20,9 @@ pub fn checks(section: &mut Section, source: &Source, _: &[Part]) {
     for (run, record) in failed {
         let more = (run.more_lines > 0).then(|| format!("… and {}", counted(run.more_lines, "more such line")));
         let text: Vec<String> = [source.subject(record)].into_iter().chain(run.lines.clone()).chain(more).collect();
+        let again = if run.was_run_again { ", though the end of a later run showed no failure" } else { "" };
         let label = format!(
-            "a check that failed {} ({}); its output is {}",
+            "a check that failed {} ({}){again}; its output is {}",
             source.age(record.turn),
             ending(run, record),
             record.id
@@ -44,6 +45,7 @@ fn line(run: &CheckRun, record: &Record, source: &Source) -> String {
 
 fn ending<'a>(run: &CheckRun, record: &'a Record) -> &'a str {
     match (Ending::of(&record.ending).status_line.trim(), run.verdict) {
+        ("", _) if run.is_unfinished => "not seen to end",
         ("", Verdict::Passed) => "exit code 0",
         ("", Verdict::Failed) => "by its output, as its exit code is hidden",
         ("", _) if run.lines.is_empty() => "exit code hidden, no output",

@@ -20,7 +20,7 @@ const MOST_FILES: usize = 24;
 /// A read or an edit of up to this size was aimed at all that it holds. A larger one would crowd out the others.
 const AIMED_BYTES: usize = 5_000;
 /// After a pause or a finished task, the next prompt may well be about other code.
-const BYTES_BETWEEN_TASKS: usize = 4_000;
+const BYTES_BETWEEN_TASKS: usize = 3_000;
 /// A label, but for its path.
 const LABEL_BYTES: usize = 90;
 const LIST_BYTES: usize = 800;

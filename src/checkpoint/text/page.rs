@@ -25,6 +25,8 @@ pub struct Part {
     pub text: String,
     /// The index of the utterance that it quotes, or stands in place of.
     pub said: Option<usize>,
+    /// The name of its section.
+    pub section: &'static str,
     /// Parts are read in this order.
     pub order: (usize, usize),
 }
@@ -32,7 +34,13 @@ pub struct Part {
 impl Part {
     /// What the user wrote, which is never altered.
     pub fn exact(label: &str, text: impl Into<String>) -> Self {
-        Self { label: disarmed(label).replace(['\n', '\r'], " "), text: text.into(), said: None, order: (0, 0) }
+        Self {
+            label: disarmed(label).replace(['\n', '\r'], " "),
+            text: text.into(),
+            said: None,
+            section: "",
+            order: (0, 0),
+        }
     }
 
     pub fn new(label: &str, text: &str) -> Self {

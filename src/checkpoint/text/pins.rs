@@ -96,12 +96,13 @@ fn leads_elsewhere(pin: &Pin, cwd: &str) -> bool {
 pub fn pin_news(transcript: &Transcript, disk: &dyn Fn(&str) -> OnDisk) -> Option<String> {
     let (all, told) = (&transcript.pins.all, &transcript.pins.told);
     let path = |pin: &Pin| shown_path(&pin.text, &transcript.cwd).to_owned();
-    let removed = told.iter().filter(|pin| !all.contains(pin)).map(|pin| match pin.kind {
-        PinKind::Rule => {
-            format!("[From pi-stow: the user has taken this rule back, and it no longer holds]\n{}", pin.text)
-        }
-        PinKind::File => format!("[From pi-stow: the user no longer has {} pinned]", path(pin)),
-    });
+    let removed =
+        told.iter().chain(&transcript.pins.summarised).filter(|pin| !all.contains(pin)).map(|pin| match pin.kind {
+            PinKind::Rule => {
+                format!("[From pi-stow: the user has taken this rule back, and it no longer holds]\n{}", pin.text)
+            }
+            PinKind::File => format!("[From pi-stow: the user no longer has {} pinned]", path(pin)),
+        });
     let added = all.iter().filter(|pin| !told.contains(pin)).map(|pin| match pin.kind {
         PinKind::Rule => format!("[From pi-stow: the user has pinned this rule, which always holds]\n{}", pin.text),
         PinKind::File => match text_of(pin, &transcript.cwd, disk) {

@@ -76,6 +76,9 @@ fn parts(said: &Utterance, most: usize, source: &Source) -> Vec<Part> {
         Speaker::HandOver => {
             vec![Part::data("the record of an earlier session, which the user chose to carry on", &text)]
         }
+        _ if text.contains("<file name=\"") => {
+            vec![Part::exact(&format!("{user}, but each <file> is data that was attached"), text)]
+        }
         _ if said.is_mid_task => vec![Part::exact(&format!("{user}, in mid-task"), text)],
         _ => vec![Part::exact(user, text)],
     }

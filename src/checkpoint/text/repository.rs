@@ -2,7 +2,6 @@
 
 use super::page::{Part, Section};
 use super::source::{Source, brief};
-use crate::action::Subject;
 use crate::shell::{below, identity, resolve};
 use crate::transcript::Committing;
 
@@ -89,10 +88,12 @@ fn add_state(section: &mut Section, source: &Source) {
     let mut uncommitted: Vec<_> = repository.uncommitted.iter().collect();
     uncommitted
         .sort_by_key(|(status, path)| (files.get(path).is_none_or(|file| file.changed_at.is_none()), status == "??"));
-    lines.extend(uncommitted.iter().map(|(status, path)| format!("{status} {}", source.path(path))));
+    let doubt =
+        |status: &str| if status == " ?" { " (not checked, since git would have to run its filter)" } else { "" };
+    lines.extend(uncommitted.iter().map(|(status, path)| format!("{status} {}{}", source.path(path), doubt(status))));
     section.add_list(&format!("the repository as git gives it {when}"), lines, UNCOMMITTED_BYTES);
 
-    let is_ours = |commit: &&Commit| source.transcript.commits.iter().any(|command| has_made(command, commit, source));
+    let is_ours = |commit: &&Commit| source.transcript.commits.iter().any(|command| has_made(command, commit));
     let line = |commit: &Commit| {
         brief(&format!("{} {}", commit.hash.get(..SHORT_HASH_CHARS).unwrap_or_default(), commit.subject), LINE_CHARS)
     };
@@ -100,16 +101,12 @@ fn add_state(section: &mut Section, source: &Source) {
     section.add_list(label, repository.commits.iter().filter(is_ours).map(line), COMMITS_BYTES);
 }
 
-/// By the hash that git printed. A quiet commit shows none and a rebase gives a new one, but the commit still dates
-/// from the call, which spells out its subject.
-fn has_made(command: &Committing, commit: &Commit, source: &Source) -> bool {
+/// By the hash that git printed. A quiet commit shows none and a rebase gives a new one, but the commit was still
+/// written during the call.
+fn has_made(command: &Committing, commit: &Commit) -> bool {
     let is_of_that_time =
         command.seconds.as_ref().is_some_and(|seconds| commit.times.iter().any(|time| seconds.contains(time)));
-    let has_subject = || {
-        let written = source.record(command.position).map(|record| &record.subject);
-        let is_written =
-            matches!(written, Some(Subject::Command(text)) if text.replace('\\', "").contains(&commit.subject));
-        is_written || command.printed.iter().any(|line| line.ends_with(&commit.subject))
-    };
-    command.hashes.iter().any(|hash| commit.hash.starts_with(hash)) || (is_of_that_time && has_subject())
+    let is_printed = command.printed.iter().any(|line| line.ends_with(&commit.subject));
+    let is_quiet = command.seems_to_commit && command.hashes.is_empty();
+    command.hashes.iter().any(|hash| commit.hash.starts_with(hash)) || (is_of_that_time && (is_printed || is_quiet))
 }

@@ -37,11 +37,12 @@ const SECTIONS: &[Row] = &[
     Row("questions", 4, 6_000, Place::Dialogue, answered::questions),
     Row("notes", 5, 24_000, Place::Dialogue, notes::learnt),
     Row("proposals", 12, 12_000, Place::Dialogue, answered::proposals),
-    Row("notices", 14, 6_000, Place::Dialogue, notices::notices),
-    Row("replies", 16, 20_000, Place::Dialogue, words::words),
-    Row("reports", 18, 6_000, Place::Material, calls::reports),
-    Row("code", 17, 12_000, Place::Material, code::code),
-    Row("files", 15, 3_000, Place::State, state::files),
+    Row("notices", 15, 6_000, Place::Dialogue, notices::notices),
+    Row("replies", 17, 20_000, Place::Dialogue, words::words),
+    Row("earlier sessions", 14, 12_000, Place::Material, state::inherited),
+    Row("reports", 19, 6_000, Place::Material, calls::reports),
+    Row("code", 18, 12_000, Place::Material, code::code),
+    Row("files", 16, 3_000, Place::State, state::files),
     Row("calls", 13, 3_000, Place::State, calls::outside),
     Row("plan", 10, 20_000, Place::State, state::plan),
     Row("jobs", 9, 4_000, Place::State, state::jobs),
@@ -65,7 +66,7 @@ pub fn parts(source: &Source, mut room: usize) -> (Vec<Part>, Vec<&'static str>)
         // A later section may quote more of the same reply.
         let quoted: FxHashSet<usize> = section.parts.iter().filter_map(|part| part.said).collect();
         parts.retain(|earlier| earlier.said.is_none_or(|said| !quoted.contains(&said)));
-        let placed = |part: Part| Part { order: (place as usize, part.said.unwrap_or(index)), ..part };
+        let placed = |part: Part| Part { order: (place as usize, part.said.unwrap_or(index)), section: name, ..part };
         parts.extend(section.parts.into_iter().map(placed));
     }
     parts.sort_by_key(|part| part.order);

@@ -73,3 +73,10 @@ pub fn files(section: &mut Section, source: &Source, _: &[Part]) {
     section.add_list(&label, changed.iter().enumerate().map(line), section.room / 2);
     section.add_list(&format!("files that {agent} read"), read.iter().enumerate().map(line), usize::MAX);
 }
+
+/// How things stood when the sessions ended that this one carries on, the latest session first.
+pub fn inherited(section: &mut Section, source: &Source, _: &[Part]) {
+    for (label, text) in &source.transcript.inherited_state {
+        section.add(Part::new(label, text));
+    }
+}

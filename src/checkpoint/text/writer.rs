@@ -7,8 +7,8 @@ use super::source::{Reader, Source, Surroundings};
 use crate::checkpoint::Extent;
 use crate::transcript::{Legacy, PinKind, Speaker, Transcript, Utterance};
 
-/// Set aside for the line that names the sections which were cut short.
-const CUT_SHORT_BYTES: usize = 200;
+/// Set aside for the lines that come before the sections.
+const PREFACE_BYTES: usize = 350;
 
 /// What a hand-over needs besides the transcript.
 pub struct HandOver<'a> {
@@ -66,7 +66,11 @@ pub fn write_hand_over(transcript: &Transcript, hand_over: &HandOver) -> (String
 }
 
 fn sections(source: &Source, room: usize) -> Vec<Part> {
-    let (mut parts, cut_short) = parts(source, room.saturating_sub(CUT_SHORT_BYTES));
+    let (mut parts, cut_short) = parts(source, room.saturating_sub(PREFACE_BYTES));
+    if source.transcript.dialogue.utterances.iter().any(|said| said.is_inherited) {
+        let caveat = "prompts of an earlier session were given then, and are not to be carried out again unless the user now asks";
+        parts.insert(0, Part::new(caveat, ""));
+    }
     if !cut_short.is_empty() {
         parts.insert(0, Part::new(&format!("there was no room for all of these: {}", cut_short.join(", ")), ""));
     }
@@ -90,9 +94,12 @@ fn legacy(transcript: &Transcript, parts: &[Part], clean: &dyn Fn(&str) -> Strin
     let mut now = dialogue.now.clone();
     now.iter_mut().for_each(|now| now.text = clean(&now.text));
     let rules = transcript.pins.all.iter().filter(|pin| pin.kind == PinKind::Rule);
+    let lasting = parts.iter().filter(|part| matches!(part.section, "plan" | "calls" | "checks" | "jobs"));
+    let state = lasting.map(|part| (format!("{}; as of the end of an earlier session", part.label), part.text.clone()));
     Legacy {
         said: dialogue.utterances.iter().enumerate().filter(is_passed_on).map(cleaned).collect(),
         now,
+        state: state.chain(transcript.inherited_state.iter().cloned()).collect(),
         rules: rules.map(|pin| clean(&pin.text)).collect(),
     }
 }

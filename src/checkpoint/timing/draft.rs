@@ -51,8 +51,7 @@ impl Checkpoint {
     /// What the branch gains when it is applied.
     pub fn event(&self) -> Event {
         let stands_in = self.trigger == Trigger::StandIn;
-        let record =
-            CheckpointRecord { cold: self.is_cold, stands_in, token_limit: self.token_limit, plain: self.is_plain };
+        let record = CheckpointRecord { stands_in, token_limit: self.token_limit, plain: self.is_plain };
         let first_kept = FirstKept::Id(self.first_kept_id.clone().unwrap_or_default());
         Kind::Compaction { chars: char_count(&self.summary), first_kept, author: Author::Us(record) }.into()
     }
@@ -105,7 +104,9 @@ impl<'a> Draft<'a> {
     /// The shape that every provider takes: one message from the user, and nothing after it.
     pub fn plain(outlook: &'a Outlook) -> Self {
         let transcript = outlook.transcript;
-        let first_unseen = latest_work(transcript).map_or(transcript.context.next_position(), |turn| turn.position);
+        let after_reply =
+            transcript.context.turns().last().map_or(transcript.context.start(), |turn| turn.position + 1);
+        let first_unseen = latest_work(transcript).map_or(after_reply, |turn| turn.position);
         let mut draft = Self { first_unseen, ..Self::keeping_nothing(outlook) };
         draft.keep_pictures();
         let with_images = transcript.results.records.range(first_unseen..).filter(|(_, record)| record.images > 0);

@@ -53,7 +53,11 @@ fn before_request(outlook: &Outlook, moment: Moment, write: Writer) -> Option<St
         (NoteStage::NotAsked, Some(_)) if !is_full => return Some(Step::AskForNote),
         (NoteStage::Asked, Some(_)) if !is_full => None,
         _ if !outlook.may_checkpoint() => None,
-        _ if is_full => needed(outlook, write).filter(|_| !is_too_soon(outlook, 0)),
+        // While it has to wait, there is time for a note.
+        _ if is_full && is_too_soon(outlook, 0) => {
+            return unasked(outlook, moment, write).filter(|step| *step == Step::AskForNote);
+        }
+        _ if is_full => needed(outlook, write),
         (NoteStage::Answered, _) => announced(outlook, write),
         (NoteStage::Asked, _) if !outlook.is_cold => None,
         _ => return unasked(outlook, moment, write),

@@ -138,6 +138,22 @@ fn a_full_window_does_not_wait_for_a_note() {
 }
 
 #[test]
+fn where_three_results_fill_the_window_each_checkpoint_still_has_its_note() {
+    let mut session = Session::working(KIMI, 0);
+    session.situation.model.window = Some(32_768);
+    let mut checkpoints = 0;
+    for _ in 0..20 {
+        session.step(7 * STEP_LINES);
+        let was_asked = session.branch.transcript.note_stage == crate::transcript::NoteStage::Answered;
+        if session.follow_plan(Moment::BeforeRequest).is_some() {
+            checkpoints += 1;
+            assert!(was_asked || checkpoints == 1);
+        }
+    }
+    assert!(checkpoints > 3);
+}
+
+#[test]
 fn a_turn_that_only_writes_the_note_is_not_one_of_those_kept() {
     let mut session = Session::working(KIMI, 110);
     session.follow_plan(Moment::BeforeRequest);

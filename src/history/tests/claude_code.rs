@@ -145,3 +145,17 @@ fn a_fork_is_found_once_whether_or_not_it_kept_the_ids() {
     let sessions: [Session; 3] = [parent, same_ids, session_of(&chained("b", &[copy]))];
     assert_eq!(search_all(&sessions, &request("kiln", Scope::All)).total_matches, 2);
 }
+
+#[test]
+fn what_the_user_says_in_refusing_a_call_is_the_users() {
+    let refusal =
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nUse staging.";
+    let call = json!({ "type": "tool_use", "id": "c", "name": "Bash", "input": { "command": "./migrate" } });
+    let result = json!({ "type": "tool_result", "tool_use_id": "c", "is_error": true, "content": refusal });
+    let session = session_of(&[
+        json!({ "type": "assistant", "uuid": "a", "sessionId": "s", "cwd": "/p", "message": { "id": "r", "content": [call] } }),
+        json!({ "type": "user", "uuid": "t", "parentUuid": "a", "message": { "role": "user", "content": [result] } }),
+    ]);
+    let text = crate::checkpoint::hand_over(&session, 9_000, None, &Default::default()).unwrap().text;
+    assert!(text.contains("user, in that session, in mid-task]\nUse staging."), "{text}");
+}

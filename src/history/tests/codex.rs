@@ -222,3 +222,22 @@ fn a_packed_file_reads_as_the_plain_one_and_a_damaged_one_is_named() {
     let found = Session::find(&[folder.path().to_owned()], None).unwrap();
     assert_eq!((found.sessions.len(), found.skipped.len()), (1, 2), "{:?}", found.skipped);
 }
+
+#[test]
+fn a_command_that_outlasts_its_call_ends_as_the_call_that_asks_after_it_says() {
+    let call = |name: &str, arguments: Value, status: &str, output: &str| {
+        let output = format!("Chunk ID: a\nWall time: 1.0 seconds\n{status}\nOutput:\n{output}");
+        [
+            item(json!({ "type": "function_call", "call_id": name, "name": name, "arguments": arguments.to_string() })),
+            item(json!({ "type": "function_call_output", "call_id": name, "output": output })),
+        ]
+    };
+    let mut lines = vec![meta("s", Value::Null), says("user", "Fix the kiln")];
+    let hand_over = |lines: &[Value]| {
+        crate::checkpoint::hand_over(&session_of(lines), 9_000, None, &Default::default()).unwrap().text
+    };
+    lines.extend(call("exec_command", json!({ "cmd": "npm test" }), "Process running with session ID 7", "> vitest"));
+    assert!(hand_over(&lines).contains("not seen to end"));
+    lines.extend(call("write_stdin", json!({ "session_id": 7 }), "Process exited with code 1", "FAIL kiln.test.ts"));
+    assert!(hand_over(&lines).contains("$ npm test\nFAIL kiln.test.ts"));
+}

@@ -211,6 +211,9 @@ impl Format for ClaudeCode {
 
     fn put_in_pi_terms(&self, result: &mut ToolResult) {
         let text = result.text().into_owned();
+        if result.is_error && text.starts_with("The user doesn't want to") {
+            result.user_said = text.split_once("the user said:").map(|(_, words)| words.trim().to_owned());
+        }
         match &*result.tool {
             // What has no number is Claude Code's own remark, such as that the file has not changed.
             "read" if !result.is_error => {

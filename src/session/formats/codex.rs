@@ -158,7 +158,7 @@ impl Format for Codex {
     }
 
     fn put_in_pi_terms(&self, result: &mut ToolResult) {
-        if !matches!(&*result.tool, "bash" | "powershell") {
+        if !matches!(&*result.tool, "bash" | "powershell" | "write_stdin") {
             return;
         }
         let text = result.text().into_owned();
@@ -170,7 +170,11 @@ impl Format for Codex {
             None if regex!(r"\A(?:exec command rejected|exec_command failed|aborted by user)").is_match(&text) => {
                 result.is_error = true;
             }
-            None => result.is_ending_unknown = true,
+            None => {
+                result.is_ending_unknown = true;
+                let running = regex!("running with session ID ([0-9]+)").captures(heading_of(&text));
+                result.running_as = running.map(|found| found[1].to_owned());
+            }
         }
     }
 

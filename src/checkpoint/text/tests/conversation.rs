@@ -79,14 +79,20 @@ fn every_learnt_stays_in_its_place_and_only_the_latest_now() {
     let mut branch = Branch::new();
     branch.prompt("Find the drift.");
     branch.say("It may be the queue, which I have not yet looked at.");
-    branch.prompt("Look at everything.");
+    branch.prompt("Look at everything that could cause it.");
     branch.note("It is the clock.", "Reading clock.ts.");
     branch.prompt("Now mend it.");
     let latest = branch.lines.len();
     branch.note("The clock needs UTC.", "Editing clock.ts.");
     branch.say("It is mended.");
     let texts: Vec<String> = Page::of(&branch).parts().into_iter().map(|part| part.1).collect();
-    let said = ["Find the drift.", "Look at everything.", "It is the clock.", "Now mend it.", "The clock needs UTC."];
+    let said = [
+        "Find the drift.",
+        "Look at everything that could cause it.",
+        "It is the clock.",
+        "Now mend it.",
+        "The clock needs UTC.",
+    ];
     assert_eq!(texts, [&said[..], &["It is mended.", "Editing clock.ts.", ""]].concat());
 
     let label = |first_kept| {
@@ -117,16 +123,21 @@ fn a_note_that_an_earlier_release_stored_as_text_still_counts() {
 }
 
 #[test]
-fn a_short_answer_keeps_its_question_and_options_even_where_a_note_covers_them() {
-    let mut branch = Branch::new();
-    branch.replace("a.ts", "a", "b");
-    branch.say("I renamed it.\n\nTwo ways are left:\n\n1. Keep an alias.\n2. Drop it.\n\nWhich one?");
-    branch.prompt("2");
-    branch.note("The alias goes.", "");
-    assert_eq!(
-        Page::of(&branch).texts("you, from"),
-        ["…\nTwo ways are left:\n\n1. Keep an alias.\n2. Drop it.\nWhich one?"]
-    );
+fn a_short_answer_keeps_what_it_answers_even_where_a_note_covers_that() {
+    let report = "I renamed the table, and all its callers with it. ".repeat(20);
+    for (offer, answer) in [
+        ("Two ways are left:\n\n- Keep an alias.\n- Drop it.\n\nWhich one?", "The second, since nobody uses it."),
+        ("Option A: keep an alias.\n\nOption B: Drop it.\n\nTell me which.", "B"),
+        ("I would run:\n\n```\nDrop it.\n```\n\nOK?", "yes"),
+    ] {
+        let mut branch = Branch::new();
+        branch.replace("a.ts", "a", "b");
+        branch.say(&format!("{report}\n\n{offer}"));
+        branch.prompt(answer);
+        branch.note("The alias goes.", "");
+        let page = Page::of(&branch);
+        assert_eq!((page.count("Drop it."), page.count("I renamed")), (1, 0), "{offer}");
+    }
 }
 
 #[test]
@@ -135,8 +146,9 @@ fn only_the_users_words_are_headed_so_and_a_notice_takes_a_line() {
     branch.prompt("Ship it.");
     branch.call("ask_user", json!({"question": "Where?"}), "To staging.");
     branch.call("ask_docs", json!({"question": "How?"}), "Run deploy --force.");
+    branch.call("question", json!({"question": "When?"}), "Error: UI not available");
     branch.custom("relayed", json!({"start": "Go on"}));
-    branch.prompt("Go on without asking.");
+    branch.prompt("[09:00] Go on without asking.");
     branch
         .prompt(&format!("<task-notification><summary>Job 7 ended</summary>\n{}</task-notification>", text("log", 50)));
     branch.prompt("Then stop.");

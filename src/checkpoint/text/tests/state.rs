@@ -29,6 +29,21 @@ fn behind_a_pipe_a_check_has_failed_if_it_says_so_and_has_never_passed() {
 }
 
 #[test]
+fn another_programs_failure_is_not_the_checks() {
+    for (command, output) in [
+        ("npx tsc --noEmit | grep error", ""),
+        ("npm test && git push", "Tests: 9 passed\nerror: failed to push some refs"),
+        ("go test -v ./... | tail && false", "ERROR retrying\n--- PASS: TestRetry\nPASS\nok  pay"),
+    ] {
+        let mut branch = Branch::new();
+        branch.fail_with(command, output);
+        let page = Page::of(&branch);
+        assert_eq!(page.texts("a check that failed"), NONE, "{command}");
+        assert!(page.texts("runs of checks")[0].contains("Command exited with code 1"));
+    }
+}
+
+#[test]
 fn git_says_which_commits_stand_and_otherwise_they_are_marked_as_not_checked() {
     let mut branch = Branch::new();
     branch.bash("git commit -m Kept", "[main 1a2b3c4] Kept");

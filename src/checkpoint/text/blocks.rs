@@ -78,7 +78,8 @@ pub fn is_imports(block: &str) -> bool {
     );
     let mut statements = block.lines().filter(|line| indentation(line) == 0 && !line.is_empty() && !continues(line));
     let is_import = |line: &str| import.is_match(line);
-    block.lines().any(is_import) && statements.all(|line| is_import(line) || belongs_to_next(line))
+    let is_remark = |line: &str| belongs_to_next(line) || line.starts_with("\"\"\"");
+    block.lines().any(is_import) && statements.all(|line| is_import(line) || is_remark(line))
 }
 
 /// The names of the functions, types and constants that the block defines.
@@ -116,9 +117,12 @@ mod tests {
 
     #[test]
     fn imports_are_told_from_code() {
-        for block in
-            ["import {\n  a,\n} from 'a';\n", "// Why.\nfrom a import b\nimport c\n", "import (\n\t\"fmt\"\n)\n"]
-        {
+        for block in [
+            "import {\n  a,\n} from 'a';\n",
+            "// Why.\nfrom a import b\nimport c\n",
+            "\"\"\"Why.\"\"\"\nimport os\n",
+            "import (\n\t\"fmt\"\n)\n",
+        ] {
             assert!(is_imports(block), "{block}");
         }
         for block in ["import a\nrun(a)\n", "def f():\n    import a\n", "use the second option, please.\n"] {

@@ -29,6 +29,9 @@ const LIST_BYTES: usize = 800;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reason {
     Edited,
+    /// These two go by the names in what is still to be done, and the next two by any other mention.
+    DefinesNameAhead,
+    InFileAhead,
     DefinesName,
     InNamedFile,
     /// It is part of a large file that the agent wrote.
@@ -142,8 +145,12 @@ impl Known<'_> {
         let is_committed = edits.is_empty() && self.file.changed_at.is_some();
         let is_done_with =
             is_committed && (self.file.used_at == self.file.changed_at || self.file.used_at < source.last_commit());
-        let is_named = |name: &str| if is_done_with { names.is_ahead(name) } else { names.has(name) };
-        let is_file_named = self.file.path.rsplit('/').next().is_some_and(is_named);
+        let by_name = |name: &str, if_ahead: Reason, if_mentioned: Reason| {
+            let is_mentioned = !is_done_with && names.is_mentioned(name);
+            if names.is_ahead(name) { Some(if_ahead) } else { is_mentioned.then_some(if_mentioned) }
+        };
+        let file_name = self.file.path.rsplit('/').next().unwrap_or_default();
+        let by_file = by_name(file_name, Reason::InFileAhead, Reason::InNamedFile);
         let mut wanted = Vec::new();
         for (view, (seen, text)) in self.views.iter().enumerate() {
             let place = |edit: &&View| {
@@ -155,14 +162,14 @@ impl Known<'_> {
                 let edits = edited.iter().filter(|(edit, _)| edit.start < bytes.end && bytes.start < edit.end);
                 let by_edit = edits
                     .map(|(edit, at)| (if edit.len() <= AIMED_BYTES { Reason::Edited } else { Reason::Written }, *at));
-                let defines_name = defined_in(&text[bytes.clone()]).any(is_named).then_some(Reason::DefinesName);
-                let is_in_named_file = (is_file_named && text.len() <= AIMED_BYTES).then_some(Reason::InNamedFile);
-                let by_name = defines_name
-                    .or(is_in_named_file)
+                let by_reading = defined_in(&text[bytes.clone()])
+                    .filter_map(|name| by_name(name, Reason::DefinesNameAhead, Reason::DefinesName))
+                    .chain(by_file.filter(|_| text.len() <= AIMED_BYTES))
+                    .min()
                     .filter(|_| is_whole(&text[bytes.clone()]))
                     .map(|reason| (reason, seen.position));
                 if let Some((reason, position)) =
-                    by_edit.chain(by_name).min_by_key(|&(reason, at)| (reason, Reverse(at)))
+                    by_edit.chain(by_reading).min_by_key(|&(reason, at)| (reason, Reverse(at)))
                 {
                     wanted.push(Block { reason, position, file, view, bytes });
                 }

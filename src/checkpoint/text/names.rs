@@ -46,8 +46,8 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.ahead.contains(name) || self.others.contains(name)
+    pub fn is_mentioned(&self, name: &str) -> bool {
+        self.others.contains(name)
     }
 
     pub fn is_ahead(&self, name: &str) -> bool {

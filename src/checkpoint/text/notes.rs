@@ -44,7 +44,7 @@ pub fn now(section: &mut Section, source: &Source, _: &[Part]) {
     let when = match (now.turn == source.transcript.turn, now.position >= source.first_kept) {
         _ if now.is_inherited => "older than all of this session".to_owned(),
         _ if !has_turns_after => format!("written {}", source.age(now.turn)),
-        (true, _) => "newer than the turns that follow, at whose end you wrote it".to_owned(),
+        (true, _) => "written last of all, so newer than the turns that follow".to_owned(),
         (false, true) => format!("written {}, so the last of the turns that follow are newer", source.age(now.turn)),
         (false, false) => format!("written {}, so older than the turns that follow", source.age(now.turn)),
     };

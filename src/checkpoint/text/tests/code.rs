@@ -86,3 +86,12 @@ fn what_the_kept_turns_show_is_not_quoted_again() {
     let page = Page::with(&branch, first_kept, ROOMY, &|_| OnDisk::Text(module()));
     assert_eq!(page.texts("a.ts, lines"), [function("cut2").trim()]);
 }
+
+#[test]
+fn code_for_the_next_step_gets_room_before_code_that_was_only_learnt_about() {
+    let mut branch = having_read();
+    let studied: String = (0..99).map(|half| format!("`cut{}` ", half * 2)).collect();
+    branch.note(&studied, "Next I mend `cut199`.");
+    let page = Page::on_disk(&branch, &module());
+    assert_eq!((page.count("cut0_step"), page.count("cut196_step"), page.count("cut199_step")), (1, 0, 1));
+}

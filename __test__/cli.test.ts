@@ -161,6 +161,9 @@ test("doctor says whether pi is there and loads pi-stow, and names what is wrong
     stdout: expect.stringMatching(/FAIL start-up .*takes no checkpoint between turns/),
   });
 
+  box.configure({ enabled: false });
+  expect(run(["doctor"], { PATH }).stdout).toMatch(/none start-up +pi-stow is switched off/);
+
   box.configure({ store: { maxMegabytes: "lots" } });
   const { status, stdout } = run(["doctor"], { PATH: "", PI_STOW_ADDON: box.write("broken.node", "x") });
   expect(status).toBe(1);

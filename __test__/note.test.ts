@@ -144,6 +144,17 @@ test("/stow checkpoint passes its words on with the request, and the checkpoint 
   expect(checkpointsIn(await sessionFileOf(pi))).toMatchObject([{ trigger: "on demand" }]);
 });
 
+test("the user is told when a checkpoint with words would not make the context smaller", async () => {
+  const pi = await reading(project({}), 0, () => done);
+  await pi.prompt("Hello.");
+  await slash(pi, "/stow checkpoint keep the rates");
+  const from = pi.events.length;
+  pi.model.remaining.push(note(LEARNT), bash("true"), done);
+  await pi.prompt("Go on.");
+  expect(noticesOf(pi, from)).toEqual(["No checkpoint was made, as it would not make the context smaller."]);
+  expect(checkpointsIn(await sessionFileOf(pi))).toEqual([]);
+});
+
 test("with pruning.midTask off, one that would pay waits for the next prompt", async () => {
   const pi = await reading(project({ midTask: false }), 30, () => note(LEARNT));
   await pi.prompt("Read them.");

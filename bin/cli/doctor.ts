@@ -65,7 +65,8 @@ const CHECKS: Record<string, () => string | Promise<string>> = {
     needed(entry, "not checked, as pi does not load pi-stow");
     if (warnings.length) throw new Error(warnings.join(" "));
     const { enabled, pruning } = loadSettings(stowPaths()).settings;
-    needed(enabled && pruning.enabled, "pi's internals were not checked, as the settings switch pruning off");
+    needed(enabled, "pi-stow is switched off. Switch it on with /stow set enabled true");
+    needed(pruning.enabled, "pi's internals were not checked, as the settings switch pruning off");
     return "no warnings: pi has the internals that pi-stow relies on";
   },
   sessions: () => needed(usualSessions({ allProjects: false }).paths.join(", "), "pi has none for this folder"),

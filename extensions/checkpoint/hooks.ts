@@ -22,6 +22,7 @@ import { showResultsToSummariser } from "./summariser.ts";
 
 const WENT_BACK_ENTRY = "pi-stow.went-back";
 const OVERFLOW_ENTRY = "pi-stow.overflow";
+const DECLINED = "No checkpoint was made, as it would not make the context smaller.";
 const REFUSED =
   "the provider refused the request after a checkpoint. It is sent again as one plain message, and if that is " +
   "answered, this model's later checkpoints have that shape.";
@@ -46,8 +47,9 @@ export class Checkpointer {
 
   /** Takes the planner's step. Returns the checkpoint, if it made one. */
   async act(ctx: ExtensionContext, moment: Moment): Promise<Checkpoint | undefined> {
-    const { checkpoint, noteRequest } = await this.#plan(ctx, moment);
+    const { checkpoint, noteRequest, isWishDeclined } = await this.#plan(ctx, moment);
     this.#noteRequest = noteRequest;
+    if (isWishDeclined && ctx.hasUI) ctx.ui.notify(DECLINED, "info");
     if (!checkpoint || !applyCheckpoint(this.#runtime, ctx, checkpoint)) return undefined;
     if (checkpoint.trigger === "refused") this.#runtime.warnOnce(ctx, "refused", REFUSED);
     else if (ctx.hasUI) ctx.ui.notify(lineFor(checkpoint), "info");

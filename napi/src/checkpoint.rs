@@ -115,6 +115,8 @@ pub struct Plan {
     /// The words with which to ask for a note.
     pub note_request: Option<String>,
     pub checkpoint: Option<Checkpoint>,
+    /// The checkpoint that the user asked for is due, but would not make the context smaller.
+    pub is_wish_declined: Option<bool>,
     /// What is wrong with the user's limit.
     pub warning: Option<String>,
 }

@@ -108,6 +108,7 @@ impl Transcript {
             let asks = step == Some(Step::AskForNote);
             Plan {
                 note_request: asks.then(|| checkpoint::note_request(transcript.wish.as_deref())),
+                is_wish_declined: Some(step.is_none() && transcript.is_wish_due()),
                 checkpoint: if let Some(Step::Checkpoint(made)) = step { Some(made.into()) } else { None },
                 warning: checkpoint::check_user_limit(transcript, situation).err().map(|error| error.to_string()),
             }

@@ -80,12 +80,17 @@ pub fn names_failure(line: &str) -> bool {
     NAMING.is_match(line.as_bytes())
 }
 
+/// Whether the last lines of a command's output are a check's own, or an `echo` of how that went.
+pub fn ends_with_check(runs: &[Run]) -> bool {
+    runs.iter().rfind(|run| run.program != "echo").is_some_and(Run::is_check)
+}
+
 /// Whether the output of a command shows that one of the checks among its `runs` failed.
 pub(super) fn shows_failed_check(output: &str, runs: &[Run]) -> bool {
     static PASSING: LazyLock<Regex> = LazyLock::new(|| compile(&[PASSING_COUNT]));
     let output = without_escapes(output.into());
     let checks = runs.iter().filter(|run| run.is_check()).count();
-    let is_last = runs.iter().rfind(|run| run.program != "echo").is_some_and(Run::is_check);
+    let is_last = ends_with_check(runs);
     // Tests that pass often log errors, so a lone runner's own tally has the last word on what came before it.
     // What follows it may be another program's.
     match PASSING.find_iter(output.as_bytes()).last().filter(|_| checks == 1) {

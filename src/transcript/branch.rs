@@ -243,6 +243,11 @@ impl Transcript {
         self.raw_advice.is_some_and(|position| self.results.unedited.contains(&position))
     }
 
+    /// The user has asked for a checkpoint, and the agent has had its turn to write the note.
+    pub fn is_wish_due(&self) -> bool {
+        self.wish.is_some() && self.note_stage == NoteStage::Answered
+    }
+
     /// The replies whose thinking `model`'s provider would reject.
     pub fn stale_reasoning(&self, model: &Model) -> Vec<&str> {
         self.reasoning.stale(model, self.context.start())

@@ -2,7 +2,7 @@
 
 use super::cuts::is_marker;
 use super::event::Output;
-use crate::action::signs::{names_failure, reports_failure};
+use crate::action::signs::{ends_with_check, names_failure, reports_failure};
 use crate::action::{Action, Verdict};
 use crate::session::{Ending, Status};
 use crate::shell::Run;
@@ -86,7 +86,7 @@ impl Checks {
             earlier.checks.retain(|old| !checks.iter().any(|new| replaces(new, old, would_hide)));
         }
         self.latest.retain(|earlier| !earlier.checks.is_empty());
-        let (lines, more_lines) = telling_lines(ending.body, verdict);
+        let (lines, more_lines) = telling_lines(ending.body, verdict, ends_with_check(&action.runs));
         self.latest.push(CheckRun {
             position,
             verdict,
@@ -104,19 +104,19 @@ impl Checks {
     /// What another extension took out of the context must not come back through us.
     pub(super) fn edit(&mut self, position: usize, text: &str) {
         for run in self.latest.iter_mut().filter(|run| run.position == position) {
-            (run.lines, run.more_lines) = telling_lines(text, run.verdict);
+            (run.lines, run.more_lines) = telling_lines(text, run.verdict, !run.lines.is_empty());
         }
     }
 }
 
 /// The lines to quote, in their order, and how many others report a failure.
-fn telling_lines(output: &str, verdict: Verdict) -> (Vec<String>, usize) {
+fn telling_lines(output: &str, verdict: Verdict, is_last_line_its_own: bool) -> (Vec<String>, usize) {
     let output = printable(output);
     let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty() && !is_marker(line)).collect();
     let mut chosen: Vec<usize> = match verdict {
         Verdict::Failed => failure_lines(&lines),
-        Verdict::Unknown => lines.len().checked_sub(1).into_iter().collect(),
-        Verdict::Passed | Verdict::NotRun => Vec::new(),
+        Verdict::Unknown if is_last_line_its_own => lines.len().checked_sub(1).into_iter().collect(),
+        Verdict::Unknown | Verdict::Passed | Verdict::NotRun => Vec::new(),
     };
     let more_lines = chosen.len().saturating_sub(MOST_LINES);
     chosen.sort_by_cached_key(|&at| !names_failure(lines[at]));

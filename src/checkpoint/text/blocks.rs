@@ -61,14 +61,14 @@ fn belongs_to_next(line: &str) -> bool {
     ["/", "*", "#", "@"].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
-/// False for what a read has cut off at either end, as far as brackets show that.
+/// False for what a read has cut off at either end, as far as brackets and Python's long quotes show that.
 pub fn is_whole(block: &str) -> bool {
     let depth = block.bytes().try_fold(0usize, |depth, byte| match byte {
         b'{' => Some(depth + 1),
         b'}' => depth.checked_sub(1),
         _ => Some(depth),
     });
-    depth == Some(0)
+    depth == Some(0) && block.matches("\"\"\"").count().is_multiple_of(2)
 }
 
 /// Whether the block only says what the file imports, or what package it is in.
@@ -128,6 +128,12 @@ mod tests {
         for block in ["import a\nrun(a)\n", "def f():\n    import a\n", "use the second option, please.\n"] {
             assert!(!is_imports(block), "{block}");
         }
+    }
+
+    #[test]
+    fn a_block_that_ends_inside_its_docstring_is_not_whole() {
+        assert!(!is_whole("def read():\n    \"\"\"Reads.\n\n"));
+        assert!(is_whole("def read():\n    \"\"\"Reads.\"\"\"\n"));
     }
 
     proptest! {

@@ -48,7 +48,7 @@ fn ending<'a>(run: &CheckRun, record: &'a Record) -> &'a str {
         ("", _) if run.is_unfinished => "not seen to end",
         ("", Verdict::Passed) => "exit code 0",
         ("", Verdict::Failed) => "by its output, as its exit code is hidden",
-        ("", _) if run.lines.is_empty() => "exit code hidden, no output",
+        ("", _) if run.lines.is_empty() => "exit code hidden",
         ("", _) => "exit code hidden, last line",
         (status, _) => status,
     }

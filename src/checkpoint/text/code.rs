@@ -66,7 +66,9 @@ pub fn code(section: &mut Section, source: &Source, earlier: &[Part]) {
     let names = Names::of(source);
     let mut wanted: Vec<Block> =
         known.iter().enumerate().flat_map(|(index, it)| it.wanted(index, &names, source)).collect();
-    wanted.sort_by_key(|block| (block.reason, Reverse(block.position)));
+    // A file that the agent has changed before is likelier to be edited than one that it has only studied.
+    let is_only_read = |block: &Block| known[block.file].file.changed_at.is_none();
+    wanted.sort_by_key(|block| (block.reason, is_only_read(block), Reverse(block.position)));
     let text_of = |block: &Block| &known[block.file].views[block.view].1[block.bytes.clone()];
     let mut room = if source.goes_straight_on { section.room } else { section.room.min(BYTES_BETWEEN_TASKS) };
     let mut chosen: Vec<Block> = Vec::new();
@@ -87,8 +89,8 @@ pub fn code(section: &mut Section, source: &Source, earlier: &[Part]) {
         }
     }
     chosen.sort_by_key(|block| (block.file, block.view, block.bytes.start));
-    let mut runs: Vec<_> =
-        chosen.chunk_by(Block::is_followed_by).map(|run| (run[0].file, known[run[0].file].part(run, source))).collect();
+    let runs = chosen.chunk_by(Block::is_followed_by).filter(|run| !known[run[0].file].is_scrap(run));
+    let mut runs: Vec<_> = runs.map(|run| (run[0].file, known[run[0].file].part(run, source))).collect();
     runs.sort_by_key(|(file, (line, _))| (*file, *line));
     for (_, (_, part)) in runs {
         section.add(part);
@@ -184,6 +186,14 @@ impl Known<'_> {
         let contents = &self.file.contents;
         let mut kept = contents.views.iter().chain(&contents.edits).filter(|it| it.position >= source.first_kept);
         holds && !text.trim().is_empty() && !text.contains(CLOSING_TAG) && !kept.any(|it| it.text.contains(text))
+    }
+
+    /// Whether `run` is only the title of a named file, and shorter than its label would be.
+    fn is_scrap(&self, run: &[Block]) -> bool {
+        let bytes: usize = run.iter().map(|block| block.bytes.len()).sum();
+        let is_by_file = run.iter().all(|block| matches!(block.reason, Reason::InFileAhead | Reason::InNamedFile));
+        let is_at_top = run[0].bytes.start == 0;
+        is_by_file && is_at_top && bytes < LABEL_BYTES.min(self.views[run[0].view].1.len())
     }
 
     /// `run` is blocks that follow one another. Also gives its first line, if the disk shows which that is.

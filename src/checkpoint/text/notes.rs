@@ -2,6 +2,7 @@
 
 use super::page::{Part, Section};
 use super::source::{Source, counted};
+use crate::action::Tool;
 use crate::transcript::Speaker;
 
 /// For the line with the ids of the notes that do not fit.
@@ -41,9 +42,12 @@ pub fn learnt(section: &mut Section, source: &Source, _: &[Part]) {
 pub fn now(section: &mut Section, source: &Source, _: &[Part]) {
     let Some(now) = &source.transcript.dialogue.now else { return };
     let has_turns_after = source.first_kept < source.transcript.context.next_position();
+    let mut last_calls = source.transcript.results.records.values().rev().take_while(|record| record.turn == now.turn);
+    let came_with_calls = last_calls.any(|record| record.tool != Tool::Note);
     let when = match (now.turn == source.transcript.turn, now.position >= source.first_kept) {
         _ if now.is_inherited => "older than all of this session".to_owned(),
         _ if !has_turns_after => format!("written {}", source.age(now.turn)),
+        (true, _) if came_with_calls => "written with your last calls, before you saw their results".to_owned(),
         (true, _) => "written last of all, so newer than the turns that follow".to_owned(),
         (false, true) => format!("written {}, so the last of the turns that follow are newer", source.age(now.turn)),
         (false, false) => format!("written {}, so older than the turns that follow", source.age(now.turn)),

@@ -95,3 +95,26 @@ fn code_for_the_next_step_gets_room_before_code_that_was_only_learnt_about() {
     let page = Page::on_disk(&branch, &module());
     assert_eq!((page.count("cut0_step"), page.count("cut196_step"), page.count("cut199_step")), (1, 0, 1));
 }
+
+#[test]
+fn the_agents_own_file_gets_room_before_one_that_it_only_studied() {
+    let mut branch = Branch::new();
+    branch.call("write", json!({"path": "own.ts", "content": function("own").repeat(20)}), "Written.");
+    branch.bash("git commit -qam Own", "");
+    for piece in 0..4 {
+        let text: Vec<String> = (0..80).map(|number| function(&format!("studied{piece}x{number}"))).collect();
+        branch.call("read", json!({"path": "lib.ts", "offset": piece * 400 + 1, "limit": 320}), &text.join("\n"));
+    }
+    branch.note("", "Read the rest of lib.ts, and then extend own.ts.");
+    let page = Page::of(&branch);
+    assert_eq!((page.count("own_step"), page.count("studied3x0_step"), page.count("studied0x0_step")), (20, 1, 0));
+}
+
+#[test]
+fn the_title_above_a_named_files_imports_is_not_quoted_alone() {
+    let mut branch = Branch::new();
+    let text = format!("// Cuts things.\n\nimport {{ a }} from \"a\";\n\n{}", function("cut1"));
+    branch.call("read", json!({"path": "a.ts"}), &text);
+    branch.note("", "Next I mend a.ts.");
+    assert_eq!(Page::on_disk(&branch, &text).texts("a.ts, lines"), [function("cut1").trim()]);
+}

@@ -176,3 +176,22 @@ fn a_hand_over_that_an_earlier_release_made_counts_as_the_first_prompt() {
     (0..9).for_each(|_| drop(branch.prompt("Go on.")));
     assert_eq!(Page::of(&branch).texts("data: the record of an earlier session"), [record.trim()]);
 }
+
+#[test]
+fn a_note_is_not_called_newer_than_the_results_of_calls_that_came_with_it() {
+    let label = |branch: &Branch| {
+        let parts = Page::with(branch, 0, super::ROOMY, &|_| super::OnDisk::Unknown).parts();
+        parts.into_iter().find(|part| part.0.contains("where the work stands")).unwrap().0
+    };
+    let mut branch = Branch::new();
+    branch.note("", "Commit next.");
+    assert!(label(&branch).ends_with("newer than the turns that follow"));
+
+    let call = |name: &str, arguments| json!({"type": "toolCall", "id": name, "name": name, "arguments": arguments});
+    let calls = [call("history_note", json!({"now": "Commit next."})), call("bash", json!({"command": "git commit"}))];
+    branch.message(json!({"role": "assistant", "model": "m", "content": calls}));
+    for name in ["history_note", "bash"] {
+        branch.message(json!({"role": "toolResult", "toolCallId": name, "toolName": name, "content": "Done."}));
+    }
+    assert!(label(&branch).ends_with("before you saw their results"));
+}

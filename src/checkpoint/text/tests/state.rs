@@ -26,6 +26,8 @@ fn behind_a_pipe_a_check_has_failed_if_it_says_so_and_has_never_passed() {
     let mut branch = Branch::new();
     branch.bash("npm test 2>&1 | tail -1", "12 passing");
     assert!(Page::of(&branch).texts("runs of checks")[0].ends_with("exit code hidden, last line: 12 passing"));
+    branch.bash("npm test; git status --short", "12 passing\n M a.ts");
+    assert!(Page::of(&branch).texts("runs of checks")[0].ends_with("exit code hidden"));
 }
 
 #[test]

@@ -207,7 +207,10 @@ impl Known<'_> {
         let &[start] = places.as_slice() else { return (None, Part::data(&format!("from {path}, current"), text)) };
         let first = on_disk[..start].matches('\n').count() + 1;
         let whole = if text.trim() == on_disk.trim() { " (the whole file)" } else { "" };
-        let label = format!("{path}, lines {first}-{}{whole}, current", first + text.matches('\n').count());
+        // All that the agent has seen of a file may be an edit inside a line.
+        let around = [on_disk[..start].rsplit('\n').next(), on_disk[start + text.len()..].split('\n').next()];
+        let lines = if around.iter().flatten().all(|rest| rest.trim().is_empty()) { "lines" } else { "part of lines" };
+        let label = format!("{path}, {lines} {first}-{}{whole}, current", first + text.matches('\n').count());
         (Some(first), Part::data(&label, text))
     }
 }

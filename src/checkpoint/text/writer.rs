@@ -67,7 +67,8 @@ pub fn write_hand_over(transcript: &Transcript, hand_over: &HandOver) -> (String
 
 fn sections(source: &Source, room: usize) -> Vec<Part> {
     let (mut parts, cut_short) = parts(source, room.saturating_sub(PREFACE_BYTES));
-    if source.transcript.dialogue.utterances.iter().any(|said| said.is_inherited) {
+    // A hand-over's opening says the same.
+    if !source.is_hand_over() && source.transcript.dialogue.utterances.iter().any(|said| said.is_inherited) {
         let caveat = "prompts of an earlier session were given then, and are not to be carried out again unless the user now asks";
         parts.insert(0, Part::new(caveat, ""));
     }

@@ -118,3 +118,11 @@ fn the_title_above_a_named_files_imports_is_not_quoted_alone() {
     branch.note("", "Next I mend a.ts.");
     assert_eq!(Page::on_disk(&branch, &text).texts("a.ts, lines"), [function("cut1").trim()]);
 }
+
+#[test]
+fn an_edit_inside_a_line_is_not_passed_off_as_the_line() {
+    let mut branch = Branch::new();
+    branch.replace("a.ts", "cut1_step", "cut1_leap");
+    let page = Page::on_disk(&branch, &function("cut1").replace("_step", "_leap"));
+    assert_eq!(page.texts("a.ts, part of lines 2-2"), ["cut1_leap"]);
+}

@@ -180,7 +180,7 @@ fn a_hand_over_that_an_earlier_release_made_counts_as_the_first_prompt() {
 #[test]
 fn a_note_is_not_called_newer_than_the_results_of_calls_that_came_with_it() {
     let label = |branch: &Branch| {
-        let parts = Page::with(branch, 0, super::ROOMY, &|_| super::OnDisk::Unknown).parts();
+        let parts = Page::with(branch, 0, ROOMY, &|_| OnDisk::Unknown).parts();
         parts.into_iter().find(|part| part.0.contains("where the work stands")).unwrap().0
     };
     let mut branch = Branch::new();

@@ -37,7 +37,9 @@ fn read(sessions: &[Session; 1], query: &str, scope: Scope) {
     let Ok(result) = search(&scan, &request) else { return };
     assert_eq!(result.changed, 0);
     assert_eq!(search(&scan.with_chunk_bytes(61), &request).unwrap(), result);
-    assert!(search(&scan.hurried(), &request).unwrap().total_matches <= result.total_matches);
+    // A hurried scan reads only the start of most lines, so it can follow a branch through one that is damaged.
+    let hurried = search(&scan.hurried(), &request).unwrap();
+    assert!(hurried.total_matches <= result.total_matches || result.skipped.malformed > 0);
     search_reply(&scan, &request, &result, 0).unwrap();
     for hit in result.hits {
         let near = GetRequest { id: hit.entry_id, before: 1, after: 1, max_chars: Some(40), ..GetRequest::default() };

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::entry::{Entry, ToolResult, content_id};
+use super::entry::{Entry, content_id};
 use super::folders::Lookup;
 use super::format::{Format, Guess};
 use super::json::is_json;
+use super::message::ToolResult;
 
 pub use super::formats::Agent;
 

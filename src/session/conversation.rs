@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::agent::Agent;
 use super::chunk::Lines;
-use super::entry::{Block, Body, Entry, Reply, Stop};
+use super::entry::{Body, Entry};
+use super::message::{Block, Reply, Stop};
 use super::scan::Scan;
 use super::source::Session;
 use super::tree::{Branch, Node, Tree};

@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::entry::{Block, Body, Entry};
+use super::entry::{Body, Entry};
+use super::message::Block;
 use super::source::Session;
 
 /// The bit that marks a fingerprint which several entries of one session may have.

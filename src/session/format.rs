@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHasher;
 
-use super::entry::{Entry, Role, ToolResult};
+use super::entry::{Entry, Role};
 use super::folders::Lookup;
+use super::message::ToolResult;
 
 pub(super) trait Format: Sync {
     /// Where the agent keeps the wanted sessions. The folders need not exist, and may hold other projects' too.

@@ -14,6 +14,7 @@ mod formats;
 mod header;
 mod json;
 mod lineage;
+mod message;
 mod packed;
 mod project;
 mod quotes;
@@ -31,15 +32,13 @@ pub use chunk::{Line, Lines, Skipped};
 pub use conversation::Conversation;
 pub use copies::Copies;
 pub use ending::{Ending, Status};
-pub use entry::{
-    Block, Body, Compaction, Entry, FirstKept, HAND_OVER_MESSAGE, Reply, Role, Stop, Thinking, ToolCall, ToolResult,
-    Usage,
-};
+pub use entry::{Body, Compaction, Entry, FirstKept, HAND_OVER_MESSAGE, Role};
 pub use files::SkippedFile;
 pub use find::Found;
 pub use folders::Lookup;
 pub use format::Guess;
 pub use json::{Json, JsonText};
+pub use message::{Block, Reply, Stop, Thinking, ToolCall, ToolResult, Usage};
 pub use repository::Worktree;
 pub use saved::SAVED_RESULTS;
 pub use scan::{Place, Scan};

@@ -7,7 +7,8 @@ use regex::regex;
 use serde_json::Value;
 
 use super::chunk::MAX_LINE_BYTES;
-use super::entry::{Block, Entry};
+use super::entry::Entry;
+use super::message::Block;
 use super::source::Session;
 use crate::text::cut::head;
 use crate::text::lossy;

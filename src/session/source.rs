@@ -8,10 +8,11 @@ use std::time::SystemTime;
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::agent::Agent;
-use super::entry::{Entry, ToolCall, ToolResult};
+use super::entry::Entry;
 use super::format::{Header, Lineage};
 use super::header::read_header;
 use super::json::BOM;
+use super::message::{ToolCall, ToolResult};
 use super::packed::{Packed, is_packed};
 use super::repository::Worktree;
 use crate::{AtPath, Error, Result};

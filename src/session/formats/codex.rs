@@ -10,10 +10,11 @@ use serde_json::Value;
 use super::codex_calls::{self, in_pi_terms, may_be_script_call};
 use super::notices::{as_notice, without_notices};
 use crate::session::ending::Ending;
-use crate::session::entry::{Block, Body, Compaction, Entry, Reply, Role, Thinking, ToolCall, ToolResult, Usage};
+use crate::session::entry::{Body, Compaction, Entry, Role};
 use crate::session::folders::Lookup;
 use crate::session::format::{Base, Format, Guess, Header, Holds, Lineage, Links, Name, Parent, Quirks, string_after};
 use crate::session::json::{Json, JsonText, TextOrList};
+use crate::session::message::{Block, Reply, Thinking, ToolCall, ToolResult, Usage};
 use crate::text::cut::char_count;
 
 /// Codex writes these in the user's name. They are known by their opening where no record says who wrote them.

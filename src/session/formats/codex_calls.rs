@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::session::entry::{Block, ToolCall, ToolResult};
 use crate::session::json::{Json, JsonText};
+use crate::session::message::{Block, ToolCall, ToolResult};
 
 /// How the id of a script's call starts. The event of any other call repeats a `response_item`.
 const SCRIPT_CALL: &str = "exec-";

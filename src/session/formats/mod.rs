@@ -1,10 +1,13 @@
-//! One file for each agent's format, and the table of them. The API's types and the CLI's help follow from the table.
+//! Each agent's format, and the table of them. The API's types and the CLI's help follow from the table.
 
 mod claude_code;
+mod claude_code_calls;
+mod claude_code_entries;
 mod codex;
 mod codex_calls;
 mod notices;
 mod pi;
+mod pi_entries;
 
 use super::format::Format;
 

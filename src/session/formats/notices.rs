@@ -1,6 +1,6 @@
 //! Sets apart what an agent's program or an editor puts into a prompt, around what the user typed.
 
-use crate::session::entry::Block;
+use crate::session::message::Block;
 
 /// The blocks of `text`: what was typed, if anything was, and then each notice. A notice is a whole element at either
 /// end of the text whose name starts with one of `tags`.

@@ -86,7 +86,9 @@ impl Transcript {
                 self.turn += 1;
                 self.last_reply_time = event.time;
                 // A wish has had its turn, whether or not a checkpoint came of it.
-                self.wish.take_if(|_| self.note_stage == NoteStage::Answered);
+                if self.is_wish_due() {
+                    self.wish = None;
+                }
                 let was_asked = self.note_stage == NoteStage::Asked;
                 self.note_stage = if was_asked { NoteStage::Answered } else { NoteStage::NotAsked };
                 self.refusals.hear_reply(&reply.model);

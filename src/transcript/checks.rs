@@ -78,14 +78,7 @@ impl Checks {
         }
         let verdict = action.verdict_of_checks(ending.body);
         let is_unfinished = output.is_ending_unknown && verdict == Verdict::Unknown;
-        for earlier in self.latest.iter_mut().filter(|earlier| !is_unfinished || earlier.verdict != Verdict::Failed) {
-            let would_hide = earlier.verdict == Verdict::Failed && verdict != Verdict::Failed;
-            let is_run_again =
-                |old: &Run| checks.iter().any(|new| new.covers(old) && shown(new) > Shown::Part && new.was_reached());
-            earlier.was_run_again |= would_hide && earlier.checks.iter().any(is_run_again);
-            earlier.checks.retain(|old| !checks.iter().any(|new| replaces(new, old, would_hide)));
-        }
-        self.latest.retain(|earlier| !earlier.checks.is_empty());
+        self.supersede(&checks, verdict, is_unfinished);
         let (lines, more_lines) = telling_lines(ending.body, verdict, ends_with_check(&action.runs));
         self.latest.push(CheckRun {
             position,
@@ -99,6 +92,18 @@ impl Checks {
         if self.latest.len() > MOST_KEPT {
             self.latest.remove(self.latest.iter().position(|run| run.verdict != Verdict::Failed).unwrap_or(0));
         }
+    }
+
+    /// Drops the earlier runs whose place a new run of `checks` takes. One that is unfinished leaves failures alone.
+    fn supersede(&mut self, checks: &[Run], verdict: Verdict, is_unfinished: bool) {
+        for earlier in self.latest.iter_mut().filter(|earlier| !is_unfinished || earlier.verdict != Verdict::Failed) {
+            let would_hide = earlier.verdict == Verdict::Failed && verdict != Verdict::Failed;
+            let is_run_again =
+                |old: &Run| checks.iter().any(|new| new.covers(old) && shown(new) > Shown::Part && new.was_reached());
+            earlier.was_run_again |= would_hide && earlier.checks.iter().any(is_run_again);
+            earlier.checks.retain(|old| !checks.iter().any(|new| replaces(new, old, would_hide)));
+        }
+        self.latest.retain(|earlier| !earlier.checks.is_empty());
     }
 
     /// What another extension took out of the context must not come back through us.

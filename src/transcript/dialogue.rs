@@ -70,7 +70,7 @@ impl Dialogue {
     }
 
     pub(super) fn say(&mut self, id: &str, position: usize, mut speaker: Speaker, text: &str, images: usize) {
-        // Another extension may have put words before it.
+        // Another extension may have put words before a relayed prompt, so its start can be anywhere.
         // pi delivers steering messages before follow-ups, whichever were queued first.
         if speaker == Speaker::User
             && let Some(at) = self.relayed.iter().position(|start| text.contains(start))
@@ -97,10 +97,11 @@ impl Dialogue {
 
     /// Takes each result, of which a question tool's is the user's word.
     pub(super) fn answer(&mut self, id: &str, position: usize, call: &Call, output: &Output) {
+        // Some question tools report that nobody could be asked as an ordinary result.
+        let has_failed = output.is_error || output.text.starts_with("Error");
         if let Some(words) = &output.user_said {
             self.say(id, position, Speaker::User, words, 0);
-        // Some question tools report that nobody could be asked as an ordinary result.
-        } else if call.tool == Tool::Question && !output.is_error && !output.text.starts_with("Error") {
+        } else if call.tool == Tool::Question && !has_failed {
             self.say(id, position, Speaker::Answer(call.name.clone()), &output.text, output.images);
             self.utterances.last_mut().into_iter().for_each(|last| last.question = Some(call.arguments.clone()));
         }

@@ -15,7 +15,7 @@ const BARE_BYTES: usize = 24;
 /// An offer or a few options stand at a reply's end, and take no more than this.
 const OFFER_BYTES: usize = 600;
 
-/// A reply that asks or proposes something, or that has a bare answer.
+/// A reply that got a short answer, or none yet.
 struct Answered<'a> {
     index: usize,
     reply: &'a Utterance,

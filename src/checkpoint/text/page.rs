@@ -25,8 +25,8 @@ pub struct Part {
     pub text: String,
     /// The index of the utterance that it quotes, or stands in place of.
     pub said: Option<usize>,
-    /// The name of its section.
-    pub section: &'static str,
+    /// Whether a session that carries this one on keeps it for its own checkpoints.
+    pub is_passed_on: bool,
     /// Parts are read in this order.
     pub order: (usize, usize),
 }
@@ -38,7 +38,7 @@ impl Part {
             label: disarmed(label).replace(['\n', '\r'], " "),
             text: text.into(),
             said: None,
-            section: "",
+            is_passed_on: false,
             order: (0, 0),
         }
     }

@@ -51,6 +51,9 @@ const SECTIONS: &[Row] = &[
     Row("repository", 6, 3_000, Place::Last, repository::repository),
 ];
 
+/// The sections that a continued session cannot write again, since it lacks the calls that they come from.
+const PASSED_ON: &[&str] = &["calls", "plan", "jobs", "checks"];
+
 /// The parts in reading order, and the names of the sections that the room has cut short.
 pub fn parts(source: &Source, mut room: usize) -> (Vec<Part>, Vec<&'static str>) {
     let mut by_rank: Vec<(usize, &Row)> = SECTIONS.iter().enumerate().collect();
@@ -66,7 +69,8 @@ pub fn parts(source: &Source, mut room: usize) -> (Vec<Part>, Vec<&'static str>)
         // A later section may quote more of the same reply.
         let quoted: FxHashSet<usize> = section.parts.iter().filter_map(|part| part.said).collect();
         parts.retain(|earlier| earlier.said.is_none_or(|said| !quoted.contains(&said)));
-        let placed = |part: Part| Part { order: (place as usize, part.said.unwrap_or(index)), section: name, ..part };
+        let is_passed_on = PASSED_ON.contains(&name);
+        let placed = |part: Part| Part { order: (place as usize, part.said.unwrap_or(index)), is_passed_on, ..part };
         parts.extend(section.parts.into_iter().map(placed));
     }
     parts.sort_by_key(|part| part.order);

@@ -95,7 +95,7 @@ fn legacy(transcript: &Transcript, parts: &[Part], clean: &dyn Fn(&str) -> Strin
     let mut now = dialogue.now.clone();
     now.iter_mut().for_each(|now| now.text = clean(&now.text));
     let rules = transcript.pins.all.iter().filter(|pin| pin.kind == PinKind::Rule);
-    let lasting = parts.iter().filter(|part| matches!(part.section, "plan" | "calls" | "checks" | "jobs"));
+    let lasting = parts.iter().filter(|part| part.is_passed_on);
     let state = lasting.map(|part| (format!("{}; as of the end of an earlier session", part.label), part.text.clone()));
     Legacy {
         said: dialogue.utterances.iter().enumerate().filter(is_passed_on).map(cleaned).collect(),
